@@ -1,0 +1,1 @@
+"""Entity tagging and coreference for spaCy with Markov logic networks."""

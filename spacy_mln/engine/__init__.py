@@ -1,0 +1,1 @@
+"""Inference and weight learning for rule files."""
