@@ -25,6 +25,12 @@ class Call:
 
 Term = Variable | Constant | Call
 
+# Built-in names, with their numbers of arguments.
+BUILT_IN_PREDICATES = dict.fromkeys(
+    ("=", "lessThan", "greaterThan", "lessThanEq", "greaterThanEq", "substr"), 2
+)
+BUILT_IN_FUNCTIONS = {"succ": 1} | dict.fromkeys(("plus", "minus", "times", "dividedBy", "mod", "concat"), 2)
+
 
 @dataclass(frozen=True)
 class Atom:
@@ -83,6 +89,10 @@ class Formula:
     hard: bool = False
     fixed: bool = False  # `1.5. formula`: learning leaves the weight alone
     tied: bool = False  # `[formula]`: its clauses share one weight in learning
+    # Formulas that differ only in constants share one `shape` object, so they can be ground together.
+    # In a shape, the constant "0" stands for `fillers[0]`, "1" for `fillers[1]`, and so on.
+    shape: Formula | None = field(default=None, compare=False, repr=False)
+    fillers: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,138 @@
+"""The grammar of one formula.
+
+`f(x)` is an atom or a term according to its declaration, so the grammar does not tell them apart.
+It yields plain nodes, and `formulas.py` gives them their meaning.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+from spacy_mln.logic.spelling import NAME, QUOTED, WORD, shorten
+from spacy_mln.logic.statements import Statement
+
+# A quantifier reaches as far right as it can because LALR settles each conflict by shifting.
+_GRAMMAR = """
+?start: implication | start IFF implication -> connect
+?implication: disjunction | implication IMPLIES disjunction -> connect
+?disjunction: conjunction | disjunction OR conjunction -> connect
+?conjunction: literal | conjunction AND literal -> connect
+?literal: sum | sum COMPARISON sum -> infix | PREFIX literal -> prefix | QUANTIFIER start -> quantify
+?sum: product | sum ADDITION product -> infix
+?product: operand | product MULTIPLICATION operand -> infix
+?operand: WORD -> word | FLAT_CALL -> flat_call | CALL sum (_COMMA sum)* _CLOSE -> call | _OPEN start _CLOSE
+%declare IFF IMPLIES OR AND COMPARISON PREFIX QUANTIFIER ADDITION MULTIPLICATION
+%declare WORD FLAT_CALL CALL _COMMA _OPEN _CLOSE
+"""
+
+# What a character means depends on whether an operand or an operator is due: `v`, `*`, `+` and `-` are both.
+# A call with no nested call is one token, which makes most formulas four times shorter.
+_OPERAND = re.compile(
+    rf"""\s*(?:(?P<QUANTIFIER>(?i:EXIST|FORALL)\s+{NAME}(?:\s*,\s*{NAME})*)
+    |(?P<FLAT_CALL>{NAME}[ \t]*\(\s*(?:\+?{WORD}\s*(?:,\s*\+?{WORD}\s*)*)?\))
+    |(?P<CALL>(?!v\s){NAME}[ \t]*\()|(?P<WORD>\+?{WORD})|(?P<PREFIX>[!*])|(?P<_OPEN>\()|(?P<OTHER>\S))""",
+    re.VERBOSE,
+)
+_OPERATOR = re.compile(
+    rf"""\s*(?:(?P<AND>\^)|(?P<OR>v(?![\w'-]))|(?P<IMPLIES>=>)|(?P<IFF><=>)|(?P<COMPARISON>[<>!]=|[<>=])
+    |(?P<ADDITION>[+-](?!>))|(?P<MULTIPLICATION>[*/%])|(?P<_COMMA>,)|(?P<_CLOSE>\))
+    |(?P<OTHER>{NAME}|{QUOTED}|->|\S))""",
+    re.VERBOSE,
+)
+_ARGUMENT = re.compile(rf"\+?{WORD}")
+_HINTS = {
+    "|": "write v for or",
+    "&": "write ^ for and",
+    "->": "write => for implies",
+    "~": "write ! for not",
+    '"': "this quote is never closed",
+    "'": "constants take double quotes",
+    "“": 'constants take straight quotes (")',
+    ".": "a period ends a hard formula, and a weight starts with a digit, as in 0.5",
+}
+
+
+class Node(NamedTuple):
+    kind: str  # word, call, infix, prefix, connective or quantifier
+    text: str
+    children: list["Node"]
+    offset: int
+
+
+class _Nodes(Transformer):
+    def word(self, parts: list[Any]) -> Node:
+        return Node("word", parts[0].value, [], parts[0].start_pos)
+
+    def flat_call(self, parts: list[Any]) -> Node:
+        name, _, arguments = parts[0].value.partition("(")
+        offset = parts[0].start_pos
+        words = [Node("word", word, [], offset) for word in _ARGUMENT.findall(arguments)]
+        return Node("call", name.rstrip(), words, offset)
+
+    def call(self, parts: list[Any]) -> Node:
+        return Node("call", parts[0].value[:-1].rstrip(), parts[1:], parts[0].start_pos)
+
+    def infix(self, parts: list[Any]) -> Node:
+        return Node("infix", parts[1].value, [parts[0], parts[2]], parts[1].start_pos)
+
+    def prefix(self, parts: list[Any]) -> Node:
+        return Node("prefix", parts[0].value, [parts[1]], parts[0].start_pos)
+
+    def quantify(self, parts: list[Any]) -> Node:
+        return Node("quantifier", parts[0].value, [parts[1]], parts[0].start_pos)
+
+    def connect(self, parts: list[Any]) -> Node:
+        left, operator, right = parts[0], parts[1].value, parts[2]
+        if operator not in ("^", "v"):
+            return Node("connective", operator, [left, right], parts[1].start_pos)
+        # These two are associative, and a flat list keeps a long clause from nesting deeply.
+        if left[:2] != ("connective", operator):
+            left = Node("connective", operator, [left], parts[1].start_pos)
+        left.children.extend(right.children if right[:2] == left[:2] else [right])
+        return left
+
+
+class _ReadyTokens(Lexer):
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, tokens: Any) -> Iterator[Token]:  # type: ignore[override]
+        return iter(tokens)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer=_ReadyTokens, transformer=_Nodes())  # type: ignore[arg-type]
+
+
+def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
+    pattern = _OPERAND
+    while match := pattern.match(text, start, end):
+        kind = str(match.lastgroup)
+        yield Token(kind, match[kind], match.start(kind))
+        pattern = _OPERATOR if kind in ("WORD", "FLAT_CALL", "_CLOSE") else _OPERAND
+        start = match.end()
+
+
+def parse_nodes(statement: Statement, start: int, end: int) -> Node:
+    """Parse `statement.text[start:end]`."""
+    tokens = list(_tokens(statement.text, start, end))
+    try:
+        return _parser().parse(tokens)  # type: ignore[arg-type, return-value]
+    except UnexpectedToken as error:
+        at_end = error.token.type == "$END"
+        offset = end if at_end else error.token.start_pos
+        before = [token.type for token in tokens if at_end or token.start_pos < offset]
+        if "WORD" in error.expected:
+            expected = "an atom, a variable or a constant"
+        elif before.count("_OPEN") + before.count("CALL") > before.count("_CLOSE"):
+            expected = "a closing bracket, a comma or an operator"
+        else:
+            expected = "an operator (^, v, => or <=>) or the end of the formula"
+        found = "the end of the formula" if at_end else f"'{shorten(error.token.value, 40)}'"
+        hint = f"; {_HINTS[error.token.value]}" if error.token.value in _HINTS else ""
+        raise statement.error(f"expected {expected}, but found {found}{hint}", offset) from None

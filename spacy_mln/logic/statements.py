@@ -1,0 +1,75 @@
+"""Cuts a rule or evidence file into statements, without comments."""
+
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from spacy_mln.errors import MlnError
+from spacy_mln.logic.spelling import QUOTED
+
+_QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_OPEN_END = re.compile(r"(?:[\^,({\[]|=>|[\s)]v)$")
+_ENDS_IN_VARIABLE_V = re.compile(r"(?:[=<+*/%-]|(?<!=)>)\s*v$")
+_CONTINUATION = re.compile(r"\s*(?:[\^)}\]{]|<?=>|v\s+(?![=<>]|!=))")
+
+
+class Statement(NamedTuple):
+    text: str  # keeps its indentation and line breaks, so an offset gives a line and a column
+    source: str
+    line: int
+
+    def error(self, message: str, offset: int | None = None) -> MlnError:
+        if offset is None:
+            return MlnError(f"{self.source}:{self.line}: {message}")
+        line = self.line + self.text.count("\n", 0, offset)
+        column = offset - self.text.rfind("\n", 0, offset)
+        return MlnError(f"{self.source}:{line}:{column}: {message}")
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Reading a large file makes many objects and no cycles; looking for cycles doubles its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def lines_of(text: str, source: str) -> list[str]:
+    """The lines of a file, with spaces in place of comments."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+    def blank(match: re.Match[str]) -> str:
+        found = match[0]
+        if found[0] == '"':
+            return found
+        if found[1] == "*" and not found[2:].endswith("*/"):
+            raise Statement(text, source, 1).error("this comment is never closed with */", match.start())
+        return "\n".join(" " * len(line) for line in found.split("\n"))
+
+    return (_QUOTED_OR_COMMENT.sub(blank, text) if "//" in text or "/*" in text else text).split("\n")
+
+
+def statements_of(text: str, source: str) -> Iterator[Statement]:
+    """One statement a line, unless an operator, a comma or a bracket joins two lines."""
+    lines = lines_of(text, source)
+    first = last = -1
+    unfinished = False
+    for number, line in enumerate(lines):
+        line = line.rstrip()
+        if not line:
+            continue
+        if first < 0:
+            first = number
+        elif not unfinished and not _CONTINUATION.match(line):
+            yield Statement("\n".join(lines[first : last + 1]).rstrip(), source, first + 1)
+            first = number
+        last = number
+        unfinished = bool(_OPEN_END.search(" " + line[-2:])) and not _ENDS_IN_VARIABLE_V.search(line[-40:])
+    if first >= 0:
+        yield Statement("\n".join(lines[first : last + 1]).rstrip(), source, first + 1)
