@@ -1,0 +1,131 @@
+"""Reads the column format of the CoNLL-2012 shared task, and the variants that corpora make of it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy_mln.corpora.brackets import BracketReader
+from spacy_mln.corpora.document import Document, Mention, Node
+from spacy_mln.corpora.lines import Line, blocks, read_lines
+
+EMPTY_WORD = "<EMPTY>"
+PART_SUFFIX = "_part_"
+BEGIN = re.compile(r"#\s*begin document\b\s*(.*?)\s*(?:;\s*(?:part\s+(\d+)|_*))?\s*$", re.IGNORECASE)
+_END = re.compile(r"#\s*end document\b", re.IGNORECASE)
+_ENTITY_CELL = re.compile(r"(?:\(([^()*]+))?\*?(\))?")
+_COREFERENCE_CELL = re.compile(r"[-_*]|\d+(\|\d+)*|[^*\s]*[()][^*\s]*")
+_PLACEHOLDERS = {"", "-", "_", "--", "*"}
+# The 11-column variant has number and gender where the shared task has word senses and the speaker.
+_FEATURES = {
+    "sg": "Number=Sing",
+    "pl": "Number=Plur",
+    "masc": "Gender=Masc",
+    "fem": "Gender=Fem",
+    "neut": "Gender=Neut",
+}
+
+
+def read(path: Path) -> Iterator[Document]:
+    begin: Line | None = None
+    body: list[Line] = []
+    for line in read_lines(path):
+        if BEGIN.match(line.text):
+            if begin:
+                raise begin.error("this document has no '#end document' before the next one begins")
+            begin, body = line, []
+        elif _END.match(line.text):
+            if not begin:
+                raise line.error("'#end document' without '#begin document'")
+            yield _document(_name(begin), body)
+            begin = None
+        elif line.text.startswith("#"):
+            continue
+        elif begin:
+            body.append(line)
+        elif line.text.strip():
+            raise line.error("expected '#begin document (NAME); part 0'")
+    if begin:
+        raise begin.error("this document has no '#end document'; is the file cut short?")
+
+
+def _name(begin: Line) -> str:
+    header = BEGIN.match(begin.text)
+    assert header
+    name = header[1].removeprefix("(").removesuffix(")")
+    name = name if name.strip("_") else begin.path.stem
+    part = int(header[2] or 0)
+    return f"{name}{PART_SUFFIX}{part}" if part else name
+
+
+def _document(name: str, body: list[Line]) -> Document:
+    document = Document(name)
+    rows = []
+    for block in blocks(body):
+        document.sentence_starts.append(len(rows))
+        rows += [(line, line.columns()) for line in block]
+    word_column = _word_column([columns for _, columns in rows])
+    brackets = BracketReader()
+    entity_cells = []
+    for index, (line, columns) in enumerate(rows):
+        if len(columns) <= word_column or not columns[word_column]:
+            raise line.error(f"expected a word in column {word_column + 1}")
+        node = Node(columns[word_column])
+        if word_column == 3:
+            entity_cells.append((line, _annotate(node, columns)))
+        if node.text == EMPTY_WORD:
+            node.text, node.empty = "_", True
+        document.nodes.append(node)
+        if len(columns) > word_column + 1:
+            if not _COREFERENCE_CELL.fullmatch(columns[-1]):
+                raise line.error(f"expected coreference such as (3) or - at the end, found {columns[-1]!r}")
+            brackets.read(columns[-1], index, line)
+    chains = defaultdict(list)
+    for bracketed in brackets.finish():
+        chains[bracketed.identifier].append(Mention(tuple(bracketed.nodes)))
+    document.set_chains(chains.values())
+    if any("*" in cell or "(" in cell for _, cell in entity_cells):
+        document.entities = _entities(entity_cells)
+    return document
+
+
+def _word_column(rows: list[list[str]]) -> int:
+    """The word follows the document, part and word number; or the word number alone; or nothing."""
+
+    def mostly_numbers(column: int) -> bool:
+        return 2 * sum(len(row) > column + 1 and row[column].isdecimal() for row in rows) > len(rows)
+
+    if mostly_numbers(1) and mostly_numbers(2):
+        return 3
+    return 1 if mostly_numbers(0) else 0
+
+
+def _annotate(node: Node, columns: list[str]) -> str:
+    """Fill in what lies between the word and the coreference column; return the named entity cell."""
+    padded = columns[4:-1] + [""] * 7
+    tag, _, lemma, number, gender, speaker, entity = padded[:7]
+    if len(columns) == 11:
+        node.morph = "|".join(_FEATURES[cell] for cell in (gender, number) if cell in _FEATURES)
+        speaker, entity = "", speaker
+    node.tag, node.lemma, node.speaker = (
+        "" if cell in _PLACEHOLDERS else cell for cell in (tag, lemma, speaker)
+    )
+    return entity
+
+
+def _entities(cells: list[tuple[Line, str]]) -> list[Mention]:
+    entities = []
+    opened: tuple[int, str] | None = None
+    for index, (line, cell) in enumerate(cells):
+        if cell in _PLACEHOLDERS:
+            continue
+        match = _ENTITY_CELL.fullmatch(cell)
+        if not match or (match[1] and opened) or (match[2] and not (match[1] or opened)):
+            raise line.error(f"the named entity column has {cell!r}, which does not fit the brackets so far")
+        opened = (index, match[1]) if match[1] else opened
+        if match[2] and opened:
+            entities.append(Mention.between(opened[0], index + 1, opened[1]))
+            opened = None
+    if opened:
+        raise cells[opened[0]][0].error(f"a named entity ({opened[1]}) opens here but is never closed")
+    return entities

@@ -1,0 +1,199 @@
+"""Reads CoNLL-U, with coreference in the `Entity` attribute as CorefUD and GUM write it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from spacy_mln.corpora.brackets import Bracketed, BracketReader
+from spacy_mln.corpora.document import Document, Mention, Multiword, Node
+from spacy_mln.corpora.lines import Line, blocks, read_lines, value
+
+DEFAULT_FIELDS = "eid-etype-head-other"
+_NODE_ID = re.compile(r"(\d+)(?:([-.])(\d+))?")
+_PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id)?\s*=?\s*(.*)", re.IGNORECASE)
+_OTHER_LINKS = {"Bridge": "bridging links dropped", "SplitAnte": "split antecedents dropped"}
+
+
+@dataclass
+class _Sentence:
+    """`comments` and `rows` of one block. A comment without a value maps to the empty string."""
+
+    new_document: str | None = None
+    comments: dict[str, str] = field(default_factory=dict)
+    rows: list[Line] = field(default_factory=list)
+
+
+class _EntityBrackets(BracketReader):
+    def __init__(self, fields: str) -> None:
+        super().__init__()
+        self.names = fields.lower().split("-")
+        self.id_field = next((self.names.index(name) for name in ("eid", "grp") if name in self.names), 0)
+
+    def identifier(self, fields: str) -> str:
+        values = fields.split("-")
+        return values[min(self.id_field, len(values) - 1)]
+
+    def chains(self) -> list[list[Mention]]:
+        chains = defaultdict(list)
+        unfinished: dict[tuple[str, int], list[list[Bracketed]]] = defaultdict(list)
+        for bracketed in self.finish():
+            piece = _PIECE.fullmatch(bracketed.identifier)
+            if not piece:
+                chains[bracketed.identifier].append(self._mention([bracketed]))
+                continue
+            entity, number, total = piece[1], int(piece[2]), int(piece[3])
+            waiting = unfinished[entity, total]
+            if number == 1:
+                waiting.append([])
+            pieces = next((pieces for pieces in reversed(waiting) if len(pieces) == number - 1), None)
+            if pieces is None:
+                raise bracketed.line.error(f"{bracketed.identifier} does not follow part {number - 1}")
+            pieces.append(bracketed)
+            if number == total:
+                waiting.remove(pieces)
+                chains[entity].append(self._mention(pieces))
+        for waiting in unfinished.values():
+            if waiting:
+                last = waiting[0][-1]
+                raise last.line.error(f"the part of the mention after {last.identifier} is missing")
+        return list(chains.values())
+
+    def _mention(self, pieces: list[Bracketed]) -> Mention:
+        nodes = tuple(sorted({node for piece in pieces for node in piece.nodes}))
+        fields = dict(zip(self.names, pieces[0].fields.split("-"), strict=False))
+        label = unquote(fields.get("etype") or fields.get("entity", ""))
+        if not fields.get("head"):
+            return Mention(nodes, label)
+        head = pieces[0].line.integer(fields["head"], "the mention's head")
+        if not 1 <= head <= len(nodes):
+            raise pieces[0].line.error(f"the head is word {head} of a mention of {len(nodes)} words")
+        return Mention(nodes, label, nodes[head - 1])
+
+
+def read(path: Path) -> Iterator[Document]:
+    sentences = list(_sentences(path))
+    # Without document marks, a treebank is unrelated sentences, but coreference needs them together.
+    separate = not any(
+        sentence.new_document is not None
+        or "global.entity" in sentence.comments
+        or any("Entity=" in row.text for row in sentence.rows)
+        for sentence in sentences
+    )
+    groups: list[list[_Sentence]] = []
+    for sentence in sentences:
+        if separate or sentence.new_document is not None or not groups:
+            groups.append([])
+        groups[-1].append(sentence)
+    fields = DEFAULT_FIELDS
+    for number, group in enumerate(groups, 1):
+        first = group[0]
+        fields = first.comments.get("global.entity", fields)
+        name = first.comments.get("sent_id") if separate else first.new_document
+        document = Document(name or (path.stem if len(groups) == 1 else f"{path.stem}-{number}"))
+        brackets = _EntityBrackets(fields)
+        for sentence in group:
+            _add_sentence(document, sentence, brackets)
+        document.set_chains(brackets.chains())
+        yield document
+
+
+def _sentences(path: Path) -> Iterator[_Sentence]:
+    sentence = _Sentence()
+    for block in blocks(read_lines(path)):
+        for line in block:
+            if not line.text.startswith("#"):
+                sentence.rows.append(line)
+            elif mark := _NEW_DOCUMENT.match(line.text):
+                if sentence.new_document is not None or sentence.rows:
+                    yield sentence
+                    sentence = _Sentence()
+                sentence.new_document = mark[1].strip()
+            else:
+                key, _, content = line.text[1:].partition("=")
+                sentence.comments[key.strip().lower()] = content.strip()
+        if sentence.rows:
+            yield sentence
+            sentence = _Sentence()
+    if sentence.new_document is not None:
+        yield sentence
+
+
+def _add_sentence(document: Document, sentence: _Sentence, brackets: _EntityBrackets) -> None:
+    if not sentence.rows:
+        return
+    document.sentence_starts.append(len(document.nodes))
+    indices: dict[str, int] = {}
+    node_rows, multiword_rows = [], []
+    word_count = 0
+    for line in sentence.rows:
+        columns = line.columns()
+        if len(columns) != 10:
+            raise line.error(f"expected 10 tab-separated columns of CoNLL-U, found {len(columns)}")
+        node_id = _NODE_ID.fullmatch(columns[0])
+        if not node_id:
+            raise line.error(f"expected a word id such as 3, 3-4 or 3.1, found {columns[0]!r}")
+        if node_id[2] == "-":
+            multiword_rows.append((line, columns))
+            continue
+        word_count += not node_id[2]
+        if int(node_id[1]) != word_count:
+            raise line.error(f"word id {columns[0]} is out of order; is a line or a blank line missing?")
+        indices[columns[0]] = len(document.nodes)
+        node_rows.append((line, columns))
+        _add_node(document, line, columns, brackets)
+        document.nodes[-1].speaker = sentence.comments.get("speaker", "")
+    for line, columns in node_rows:
+        _attach(document, line, columns, indices)
+    for line, columns in multiword_rows:
+        _add_multiword(document, line, columns, indices)
+
+
+def _add_node(document: Document, line: Line, columns: list[str], brackets: _EntityBrackets) -> None:
+    node_id, form, lemma, pos, tag, morph, _, dep, _, misc = columns
+    if not form:
+        raise line.error("the word is empty")
+    node = Node(form, True, lemma if form == "_" == lemma and pos != "_" else value(lemma))
+    node.pos, node.tag, node.morph, node.dep = value(pos), value(tag), value(morph), value(dep)
+    node.empty = "." in node_id
+    for attribute in misc.split("|"):
+        key, _, content = attribute.partition("=")
+        if key == "Entity":
+            brackets.read(content, len(document.nodes), line)
+        elif key == "SpaceAfter":
+            node.space = content.lower() != "no"
+        elif key in _OTHER_LINKS:
+            document.losses[_OTHER_LINKS[key]] += content.count("<")
+    document.nodes.append(node)
+
+
+def _attach(document: Document, line: Line, columns: list[str], indices: dict[str, int]) -> None:
+    index = indices[columns[0]]
+
+    def find(head: str) -> int:
+        if head != "0" and head not in indices:
+            raise line.error(f"the head {head!r} is not a word of this sentence")
+        return indices.get(head, index)
+
+    node = document.nodes[index]
+    if node.empty:
+        edges = [edge.partition(":") for edge in value(columns[8]).split("|") if edge]
+        node.parents = tuple((find(head), relation) for head, _, relation in edges)
+    elif columns[6] != "_" and (columns[6] != "0" or node.dep):
+        # A head of 0 with no relation is how files without a parse fill the column.
+        node.head = find(columns[6])
+
+
+def _add_multiword(document: Document, line: Line, columns: list[str], indices: dict[str, int]) -> None:
+    first, last = (indices.get(word_id) for word_id in columns[0].split("-"))
+    if first is None or last is None or last < first:
+        raise line.error(f"the multiword token {columns[0]} does not cover words of this sentence")
+    words = [node for node in document.nodes[first : last + 1] if not node.empty]
+    spelled_out = "".join(word.text for word in words) == columns[1]
+    for word in words:
+        word.space = not spelled_out
+    words[-1].space = "SpaceAfter=No" not in columns[9].split("|")
+    document.multiwords.append(Multiword(first, last + 1, columns[1]))

@@ -1,0 +1,135 @@
+"""The document that every reader makes and every writer takes.
+
+It holds more than a spaCy Doc can (empty nodes, multiword tokens, discontinuous mentions, mention heads),
+so that conversion and scoring lose nothing on the way.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+CHAIN_PREFIX = "coref_clusters_"
+NESTED_ENTITIES = "entities"
+QUOTATIONS = "quotations"
+SPEAKERS = "speakers"
+GAP = "gap"
+ZERO = "zero"
+
+
+@dataclass(slots=True)
+class Node:
+    """A word, or an empty node. `head` and `parents` index `Document.nodes`; a root is its own head."""
+
+    text: str
+    space: bool = True
+    lemma: str = ""
+    pos: str = ""
+    tag: str = ""
+    morph: str = ""
+    head: int | None = None
+    dep: str = ""
+    speaker: str = ""
+    empty: bool = False
+    parents: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Indices of nodes, in rising order. `head` is set only where the file states it."""
+
+    nodes: tuple[int, ...]
+    label: str = ""
+    head: int | None = None
+
+    @classmethod
+    def between(cls, start: int, end: int, label: str = "") -> "Mention":
+        return cls(tuple(range(start, end)), label)
+
+    @property
+    def start(self) -> int:
+        return self.nodes[0]
+
+    @property
+    def end(self) -> int:
+        return self.nodes[-1] + 1
+
+    def order(self) -> tuple[int, int]:
+        """Text order, with the longer of two mentions that start together first."""
+        return self.start, -self.end
+
+    def pieces(self) -> list[range]:
+        gaps = [(before + 1, after) for before, after in pairwise(self.nodes) if after > before + 1]
+        edges = [self.start, *(edge for gap in gaps for edge in gap), self.end]
+        return [range(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+@dataclass(frozen=True, slots=True)
+class Multiword:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass
+class Document:
+    """`entities` are flat, and None when not annotated. `losses` counts what reading could not keep."""
+
+    name: str
+    nodes: list[Node] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
+    chains: list[list[Mention]] = field(default_factory=list)
+    entities: list[Mention] | None = None
+    spans: dict[str, list[Mention]] = field(default_factory=dict)
+    multiwords: list[Multiword] = field(default_factory=list)
+    losses: Counter[str] = field(default_factory=Counter)
+
+    def set_chains(self, chains: Iterable[Iterable[Mention]]) -> None:
+        ordered = (sorted(chain, key=Mention.order) for chain in chains)
+        self.chains = sorted(filter(None, ordered), key=lambda chain: chain[0].order())
+
+    def mentions(self) -> list[Mention]:
+        return [mention for chain in self.chains for mention in chain]
+
+    def words(self) -> list[Node]:
+        return [node for node in self.nodes if not node.empty]
+
+    def sentences(self) -> list[range]:
+        edges = sorted({0, *self.sentence_starts, len(self.nodes)})
+        return [range(start, end) for start, end in pairwise(edges)]
+
+    def is_zero(self, mention: Mention) -> bool:
+        return all(self.nodes[index].empty for index in mention.nodes)
+
+    def head_of(self, mention: Mention) -> int | None:
+        """The stated head, else the mention's highest word in the tree, or None without a tree."""
+        if mention.head is not None:
+            return mention.head
+        words = [index for index in mention.nodes if not self.nodes[index].empty] or [mention.start]
+        if len(words) == 1:
+            return words[0]
+        if any(self.nodes[index].head is None for index in words):
+            return None
+        return min(words, key=lambda index: (self.nodes[index].pos == "PUNCT", self._depth(index)))
+
+    def _depth(self, index: int) -> int:
+        seen = set()
+        while index not in seen and (head := self.nodes[index].head) is not None:
+            seen.add(index)
+            index = head
+        return len(seen)
+
+
+def copy_spacing(nodes: Iterable[Node], text: str) -> None:
+    """Take the spaces between words from their sentence's text, if the words spell it."""
+    words = [node for node in nodes if not node.empty]
+    position, spaces = 0, []
+    text = " ".join(text.split()) + " "
+    for word in words:
+        if not text.startswith(word.text, position):
+            return
+        position += len(word.text)
+        spaces.append(text.startswith(" ", position))
+        position += spaces[-1]
+    for word, space in zip(words, spaces, strict=True):
+        word.space = space

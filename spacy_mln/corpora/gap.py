@@ -1,0 +1,50 @@
+"""Reads GAP (Webster et al. 2018): a text, a pronoun and two names that it may refer to."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy_mln.corpora.document import GAP, Document, Mention
+from spacy_mln.corpora.lines import Line, filled, read_lines
+from spacy_mln.corpora.offsets import CutText, tokenise
+
+_COLUMNS = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
+
+
+def read(path: Path, language: str = "en") -> Iterator[Document]:
+    lines = filled(read_lines(path))
+    if not lines:
+        return
+    header = [name.lower() for name in lines[0].columns()]
+    if missing := [name for name in _COLUMNS if name.lower() not in header]:
+        raise lines[0].error(f"the header lacks GAP's columns {', '.join(missing)}")
+    needed = max(header.index(name.lower()) for name in _COLUMNS) + 1
+    for line in lines[1:]:
+        # Not Line.columns: offsets count the spaces that a text starts with.
+        cells = line.text.split("\t")
+        if len(cells) < needed:
+            raise line.error(f"expected {len(header)} tab-separated columns, found {len(cells)}")
+        yield _document(line, dict(zip(header, cells, strict=False)), language)
+
+
+def truth(line: Line, cell: str) -> bool:
+    if cell.strip().lower() not in ("true", "false"):
+        raise line.error(f"expected TRUE or FALSE, found {cell!r}")
+    return cell.strip().lower() == "true"
+
+
+def _document(line: Line, row: dict[str, str], language: str) -> Document:
+    text = row["text"]
+    spans = []
+    for role in ("pronoun", "a", "b"):
+        start = line.integer(row[f"{role}-offset"].strip(), f"the offset of {row[role]!r}")
+        if not row[role].strip() or not text.startswith(row[role], start):
+            raise line.error(f"the text does not have {row[role]!r} at offset {start}")
+        label = role if role == "pronoun" else str(truth(line, row[f"{role}-coref"])).lower()
+        spans.append((start, start + len(row[role]), label))
+    words = CutText(text, tokenise(text, language), (edge for span in spans for edge in span[:2]))
+    mentions = [words.mention(*span) for span in spans]
+    document = Document(row["id"].strip(), words.nodes, spans={GAP: mentions})
+    linked = [mention.nodes for mention in mentions if mention.label != "false"]
+    apart = [[mention.nodes] for mention in mentions if mention.label == "false"]
+    document.set_chains([Mention(nodes) for nodes in chain] for chain in [linked, *apart])
+    return document

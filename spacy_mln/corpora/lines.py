@@ -1,0 +1,63 @@
+"""Numbered lines of a column file, so that every error can name its place."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy_mln.errors import MlnError
+from spacy_mln.files import read_text
+
+_SPACES = re.compile(" +")
+_CONFLICT = re.compile(r"^<{7} \S", re.MULTILINE)
+
+
+class Line(NamedTuple):
+    path: Path
+    number: int
+    text: str
+
+    def error(self, message: str) -> MlnError:
+        return MlnError(f"{self.path}:{self.number}: {message}")
+
+    def columns(self) -> list[str]:
+        """Split on tabs, or on runs of spaces if there is no tab. Empty columns at the end are dropped."""
+        text = self.text.strip(" \t")
+        if "\t" in text:
+            return [column.strip(" ") for column in text.split("\t")]
+        return _SPACES.split(text)
+
+    def integer(self, value: str, what: str) -> int:
+        if not value.isdecimal():
+            raise self.error(f"expected a number for {what}, found {value!r}")
+        return int(value)
+
+
+def read_lines(path: Path) -> list[Line]:
+    text = read_text(path)
+    lines = [Line(path, number, line) for number, line in enumerate(text.split("\n"), 1)]
+    if conflict := _CONFLICT.search(text):
+        raise lines[text.count("\n", 0, conflict.start())].error("unresolved merge conflict marker")
+    return lines
+
+
+def filled(lines: Iterable[Line]) -> list[Line]:
+    return [line for line in lines if line.text.strip()]
+
+
+def blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """The runs of lines between blank lines."""
+    block: list[Line] = []
+    for line in lines:
+        if line.text.strip():
+            block.append(line)
+        elif block:
+            yield block
+            block = []
+    if block:
+        yield block
+
+
+def value(column: str) -> str:
+    """A column's content, which is nothing for the usual placeholder."""
+    return "" if column == "_" else column
