@@ -1,9 +1,11 @@
 """Convert the English corpora to DocBin splits: prepare_english.py CORPORA OUT."""
 
+import tarfile
+import tempfile
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
-import spacy
 import typer
 from spacy.tokens import DocBin
 
@@ -11,17 +13,24 @@ from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.corpora import corefud, gap, iob, litbank
 from spacy_mln.corpora.docs import to_doc
 from spacy_mln.corpora.document import Document
+from spacy_mln.corpora.offsets import blank_pipeline
+from spacy_mln.errors import MlnError
 from spacy_mln.files import read_text, replacing
 
 SPLITS = ("train", "dev", "test")
 # The GUM genres whose texts clearly allow commercial use.
 OPEN_GENRES = {"academic", "bio", "interview", "news", "speech", "textbook", "vlog", "voyage"}
+# The corpora that come as archives of a whole repository, and the parts of them to unpack.
+ARCHIVES = {
+    "gum": ("LICENSE.txt", "splits.md", "dep/", "coref/ontogum/conllu/"),
+    "litbank": ("README.md", "coref/tsv/", "entities/tsv/", "quotations/tsv/"),
+}
 
 Splits = dict[str, list[Document]]
 
 
 def gum_splits(corpora: Path, folder: str) -> Splits:
-    """The official splits, less the documents whose text GUM does not distribute here."""
+    """The official splits, less the Reddit documents, whose text GUM does not distribute."""
     splits: Splits = {split: [] for split in SPLITS}
     split = ""
     for line in read_text(corpora / "gum/splits.md").splitlines():
@@ -30,11 +39,6 @@ def gum_splits(corpora: Path, folder: str) -> Splits:
         elif split in splits and line.strip().startswith("* GUM_") and "_reddit_" not in line:
             splits[split] += corefud.read(corpora / folder / f"{line.strip()[2:]}.conllu")
     return splits
-
-
-def open_genres(splits: Splits) -> Splits:
-    train = [document for document in splits["train"] if document.name.split("_")[1] in OPEN_GENRES]
-    return splits | {"train": train}
 
 
 def litbank_splits(corpora: Path) -> Splits:
@@ -64,31 +68,72 @@ def gap_splits(corpora: Path) -> Splits:
     return {split: list(gap.read(corpora / "gap-coreference" / name)) for split, name in files.items()}
 
 
-def save(documents: Iterable[Document], path: Path) -> None:
-    vocab = spacy.blank("en").vocab
-    docs = DocBin(docs=(to_doc(document, vocab) for document in documents), store_user_data=True)
+def unpack(corpora: Path, name: str) -> None:
+    """Unpack what is needed of archives/NAME.tar.gz into NAME, unless that folder is already there."""
+    target, archive = corpora / name, corpora / "archives" / f"{name}.tar.gz"
+    if target.exists():
+        return
+    if not archive.is_file():
+        raise MlnError(f"{target} is missing: run `spacy project assets`, or see assets/README.md")
+    with tempfile.TemporaryDirectory(dir=corpora, prefix=".") as scratch:
+        draft = Path(scratch, name)
+        try:
+            with tarfile.open(archive, "r|gz") as members:
+                for member in members:
+                    # GitHub puts everything under one folder, named for the commit.
+                    inside = member.name.partition("/")[2]
+                    wanted = member.isfile() and inside.startswith(ARCHIVES[name]) and ".." not in inside
+                    if wanted and (content := members.extractfile(member)):
+                        (draft / inside).parent.mkdir(parents=True, exist_ok=True)
+                        (draft / inside).write_bytes(content.read())
+        except (tarfile.TarError, EOFError) as error:
+            raise MlnError(f"{archive}: {error}; delete it and run `spacy project assets` again") from None
+        if missing := [part for part in ARCHIVES[name] if not (draft / part).exists()]:
+            raise MlnError(f"{archive} lacks {missing[0]}; delete it and run `spacy project assets` again")
+        draft.rename(target)
+
+
+def pack(documents: Iterable[Document]) -> DocBin:
+    vocab = blank_pipeline("en").vocab
+    return DocBin(docs=(to_doc(document, vocab) for document in documents), store_user_data=True)
+
+
+def save(docs: DocBin, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
         docs.to_disk(draft)
     print(f"{path}: {len(docs)} documents")
 
 
+def save_splits(splits: Splits, folder: Path) -> None:
+    for split, documents in splits.items():
+        save(pack(documents), folder / f"{split}.spacy")
+
+
+def save_gum(splits: Splits, out: Path, name: str) -> None:
+    """NAME trains on the open genres. NAME_all has those, then the other genres."""
+
+    def is_open(document: Document) -> bool:
+        return document.name.split("_")[1] in OPEN_GENRES
+
+    train = pack(filter(is_open, splits["train"]))
+    save(train, out / name / "train.spacy")
+    train.merge(pack(filterfalse(is_open, splits["train"])))
+    save(train, out / f"{name}_all" / "train.spacy")
+    save_splits({split: splits[split] for split in ("dev", "test")}, out / name)
+
+
 def main(corpora: Path, out: Path) -> None:
     """Write OUT/CORPUS/SPLIT.spacy from the corpora under CORPORA."""
-
-    def save_splits(name: str, splits: Splits) -> None:
-        for split, documents in splits.items():
-            save(documents, out / name / f"{split}.spacy")
-
     with reporting_errors():
-        for name, folder in (("gum", "gum/dep"), ("ontogum", "gum/coref/ontogum/conllu")):
-            splits = gum_splits(corpora, folder)
-            save_splits(name, open_genres(splits))
-            save_splits(f"{name}_all", {"train": splits["train"]})
-        save_splits("litbank", litbank_splits(corpora))
-        save_splits("uner", uner_splits(corpora))
-        save_splits("wikigold", wikigold_splits(corpora))
-        save_splits("gap", gap_splits(corpora))
+        for name in ARCHIVES:
+            unpack(corpora, name)
+        save_gum(gum_splits(corpora, "gum/dep"), out, "gum")
+        save_gum(gum_splits(corpora, "gum/coref/ontogum/conllu"), out, "ontogum")
+        save_splits(litbank_splits(corpora), out / "litbank")
+        save_splits(uner_splits(corpora), out / "uner")
+        save_splits(wikigold_splits(corpora), out / "wikigold")
+        save_splits(gap_splits(corpora), out / "gap")
 
 
 if __name__ == "__main__":

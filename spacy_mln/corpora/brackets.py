@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spacy_mln.corpora.lines import Line
 
+CROSSING = "mentions dropped that cross another of their chain, which brackets cannot show"
 _BRACKET = re.compile(r"\((?P<opening>[^()|]+)(?P<alone>\))?|(?P<closing>[^()|]+)\)|[^()|]+|\|")
 
 
@@ -41,6 +42,10 @@ class BracketReader:
                 opened = self._open[identifier].pop()
                 self._closed.append(opened._replace(nodes=range(opened.nodes.start, node + 1)))
 
+    def identifiers(self) -> list[str]:
+        """In the order of their first opening bracket."""
+        return list(self._open)
+
     def finish(self) -> list[Bracketed]:
         """Every pair of brackets, in the order of closing."""
         unclosed = [opened for stack in self._open.values() for opened in stack]
@@ -58,3 +63,18 @@ class BracketReader:
                 raise line.error(f"a bracket has no entity id in {cell!r}")
             position = match.end()
             yield match
+
+
+def bracket_cells(pieces: Iterable[tuple[str, str, range]]) -> dict[int, list[str]]:
+    """Each node's brackets, from (identifier, opening fields, nodes), ordered so that they pair up again."""
+    opening, alone, closing = (defaultdict[int, list[str]](list) for _ in range(3))
+    for identifier, fields, nodes in sorted(pieces, key=lambda piece: (piece[2].start, -piece[2].stop)):
+        if len(nodes) == 1:
+            alone[nodes.start].append(f"({fields})")
+        else:
+            opening[nodes.start].append(f"({fields}")
+            closing[nodes[-1]].insert(0, f"{identifier})")
+    return {
+        node: closing[node] + opening[node] + alone[node] if opening[node] else alone[node] + closing[node]
+        for node in {*opening, *alone, *closing}
+    }

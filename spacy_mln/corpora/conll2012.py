@@ -1,12 +1,14 @@
-"""Reads the column format of the CoNLL-2012 shared task, and the variants that corpora make of it."""
+"""The column format of the CoNLL-2012 shared task, and the variants that corpora make of it."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median_low
 
-from spacy_mln.corpora.brackets import BracketReader
+from spacy_mln.corpora.brackets import CROSSING, BracketReader, bracket_cells
 from spacy_mln.corpora.document import Document, Mention, Node
+from spacy_mln.corpora.flatten import attach_empty_nodes, flatten
 from spacy_mln.corpora.lines import Line, blocks, read_lines
 
 EMPTY_WORD = "<EMPTY>"
@@ -60,11 +62,13 @@ def _name(begin: Line) -> str:
 
 def _document(name: str, body: list[Line]) -> Document:
     document = Document(name)
-    rows = []
+    rows: list[tuple[Line, list[str]]] = []
     for block in blocks(body):
         document.sentence_starts.append(len(rows))
         rows += [(line, line.columns()) for line in block]
     word_column = _word_column([columns for _, columns in rows])
+    # Columns past the twelfth vary by sentence, and LitBank leaves the last one empty outside mentions.
+    width = min(12, median_low([len(columns) for _, columns in rows] or [0]))
     brackets = BracketReader()
     entity_cells = []
     for index, (line, columns) in enumerate(rows):
@@ -76,14 +80,17 @@ def _document(name: str, body: list[Line]) -> Document:
         if node.text == EMPTY_WORD:
             node.text, node.empty = "_", True
         document.nodes.append(node)
+        if len(columns) < width - 1:
+            raise line.error(f"expected {width} columns as on other lines, found {len(columns)}")
         if len(columns) > word_column + 1:
             if not _COREFERENCE_CELL.fullmatch(columns[-1]):
                 raise line.error(f"expected coreference such as (3) or - at the end, found {columns[-1]!r}")
             brackets.read(columns[-1], index, line)
-    chains = defaultdict(list)
+    chains: dict[str, list[Mention]] = {identifier: [] for identifier in brackets.identifiers()}
     for bracketed in brackets.finish():
         chains[bracketed.identifier].append(Mention(tuple(bracketed.nodes)))
     document.set_chains(chains.values())
+    attach_empty_nodes(document)
     if any("*" in cell or "(" in cell for _, cell in entity_cells):
         document.entities = _entities(entity_cells)
     return document
@@ -129,3 +136,46 @@ def _entities(cells: list[tuple[Line, str]]) -> list[Mention]:
     if opened:
         raise cells[opened[0]][0].error(f"a named entity ({opened[1]}) opens here but is never closed")
     return entities
+
+
+def write(documents: list[Document], path: Path, losses: Counter[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for document in documents:
+            file.writelines(
+                f"{line}\n" for line in _lines(flatten(document, losses, keep_zeros=True), losses)
+            )
+
+
+def _lines(document: Document, losses: Counter[str]) -> Iterator[str]:
+    named = re.fullmatch(rf"(.+){PART_SUFFIX}([1-9]\d*)", document.name)
+    name, part = (named[1], int(named[2])) if named else (document.name, 0)
+    coreference = bracket_cells(
+        (str(number), str(number), range(mention.start, mention.end))
+        for number, chain in enumerate(document.chains)
+        for mention in _uncrossed(chain, losses)
+    )
+    entities = ["-" if document.entities is None else "*"] * len(document.nodes)
+    for entity in document.entities or []:
+        entities[entity.start] = f"({re.sub(r'[()* ]', '_', entity.label) or '_'}*"
+        entities[entity.end - 1] += ")"
+    yield f"#begin document ({name}); part {part:03}"
+    first_column = re.sub(r"^#|\s", "_", name)
+    for sentence in document.sentences():
+        for number, index in enumerate(sentence):
+            node = document.nodes[index]
+            cells = [first_column, str(part), str(number), EMPTY_WORD if node.empty else node.text, node.tag]
+            cells += ["*", node.lemma, "", "", node.speaker, entities[index]]
+            yield "\t".join(cell or "-" for cell in [*cells, "|".join(coreference.get(index, []))])
+        yield ""
+    yield "#end document"
+
+
+def _uncrossed(chain: list[Mention], losses: Counter[str]) -> Iterator[Mention]:
+    open_ends: list[int] = []
+    for mention in sorted(chain, key=Mention.order):
+        open_ends = [end for end in open_ends if end > mention.start + 1]
+        if any(end < mention.end for end in open_ends):
+            losses[CROSSING] += 1
+        else:
+            open_ends.append(mention.end)
+            yield mention

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
+from spacy_mln.corpora import iob
 from spacy_mln.corpora.brackets import Bracketed, BracketReader
 from spacy_mln.corpora.document import Document, Mention, Multiword, Node
 from spacy_mln.corpora.lines import Line, blocks, read_lines, value
@@ -15,6 +16,7 @@ DEFAULT_FIELDS = "eid-etype-head-other"
 _NODE_ID = re.compile(r"(\d+)(?:([-.])(\d+))?")
 _PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id)?\s*=?\s*(.*)", re.IGNORECASE)
+_ENTITY_TAG = re.compile(r"[\s|](?:NE|NER|name)=(O|[BIESLU]-[^\s|]+)(?:\||\s*$)")
 _OTHER_LINKS = {"Bridge": "bridging links dropped", "SplitAnte": "split antecedents dropped"}
 
 
@@ -27,7 +29,7 @@ class _Sentence:
     rows: list[Line] = field(default_factory=list)
 
 
-class _EntityBrackets(BracketReader):
+class EntityBrackets(BracketReader):
     def __init__(self, fields: str) -> None:
         super().__init__()
         self.names = fields.lower().split("-")
@@ -94,10 +96,11 @@ def read(path: Path) -> Iterator[Document]:
         fields = first.comments.get("global.entity", fields)
         name = first.comments.get("sent_id") if separate else first.new_document
         document = Document(name or (path.stem if len(groups) == 1 else f"{path.stem}-{number}"))
-        brackets = _EntityBrackets(fields)
+        brackets = EntityBrackets(fields)
         for sentence in group:
             _add_sentence(document, sentence, brackets)
         document.set_chains(brackets.chains())
+        document.entities = _named_entities(group)
         yield document
 
 
@@ -122,7 +125,16 @@ def _sentences(path: Path) -> Iterator[_Sentence]:
         yield sentence
 
 
-def _add_sentence(document: Document, sentence: _Sentence, brackets: _EntityBrackets) -> None:
+def _named_entities(sentences: list[_Sentence]) -> list[Mention] | None:
+    """Flat entities, from the IOB tags that spaCy's converter also looks for in the last column."""
+    rows = [line for sentence in sentences for line in sentence.rows]
+    if not any(_ENTITY_TAG.search(line.text) for line in rows):
+        return None
+    nodes = [line for line in rows if "-" not in line.columns()[0]]
+    return iob.decode((line, tag[1] if (tag := _ENTITY_TAG.search(line.text)) else "O") for line in nodes)
+
+
+def _add_sentence(document: Document, sentence: _Sentence, brackets: EntityBrackets) -> None:
     if not sentence.rows:
         return
     document.sentence_starts.append(len(document.nodes))
@@ -152,7 +164,7 @@ def _add_sentence(document: Document, sentence: _Sentence, brackets: _EntityBrac
         _add_multiword(document, line, columns, indices)
 
 
-def _add_node(document: Document, line: Line, columns: list[str], brackets: _EntityBrackets) -> None:
+def _add_node(document: Document, line: Line, columns: list[str], brackets: EntityBrackets) -> None:
     node_id, form, lemma, pos, tag, morph, _, dep, _, misc = columns
     if not form:
         raise line.error("the word is empty")

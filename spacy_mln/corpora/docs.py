@@ -4,114 +4,52 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate, groupby
+from typing import Any
 
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from spacy_mln.corpora.document import CHAIN_PREFIX, QUOTATIONS, SPEAKERS, ZERO, Document, Mention, Node
+from spacy_mln.corpora.document import CHAIN_PREFIX, SPEAKERS, Document, Mention, Node
+from spacy_mln.corpora.flatten import flatten, restore_zeros
 
 _CHAIN_KEY = re.compile(rf"{CHAIN_PREFIX}(\d+)")
 
 
-class TokenMap:
-    """Where a document's nodes fall once the empty ones are gone."""
-
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.words_before = [0, *accumulate(not node.empty for node in document.nodes)]
-        self.sentence_starts = set(document.sentence_starts)
-
-    def bounds(self, mention: Mention) -> tuple[int, int]:
-        """The tokens that cover a mention; for a zero, its anchor."""
-        words = [index for index in mention.nodes if not self.document.nodes[index].empty]
-        if not words:
-            anchor = self.anchor(mention.start)
-            return anchor, anchor + 1
-        return self.words_before[words[0]], self.words_before[words[-1]] + 1
-
-    def anchor(self, index: int) -> int:
-        """The word that governs an empty node, else the word before it in its sentence, else the next."""
-        nodes = self.document.nodes
-        seen = set()
-        governor = index
-        while nodes[governor].empty and nodes[governor].parents and governor not in seen:
-            seen.add(governor)
-            governor = nodes[governor].parents[0][0]
-        if not nodes[governor].empty:
-            return self.words_before[governor]
-        while index > 0 and nodes[index].empty and index not in self.sentence_starts:
-            index -= 1
-        return min(self.words_before[index], self.words_before[-1] - 1)
-
-
 def to_doc(document: Document, vocab: Vocab, losses: Counter[str] | None = None) -> Doc:
-    """Make a gold Doc, and add to `losses` what it cannot hold."""
+    """Make a gold Doc, and add to `losses` what its spans cannot hold."""
     losses = Counter() if losses is None else losses
-    tokens = TokenMap(document)
-    doc = _tokens(document, tokens, vocab, losses)
+    document = flatten(document, losses)
+    doc = _tokens(document, vocab, losses)
     doc.user_data["name"] = document.name
-    if not len(doc):
-        return doc
 
     def spans(mentions: Iterable[Mention]) -> list[Span]:
-        return [
-            Span(doc, *tokens.bounds(mention), ZERO if document.is_zero(mention) else mention.label)
-            for mention in mentions
-        ]
+        return [Span(doc, mention.start, mention.end, mention.label) for mention in mentions]
 
-    def position(span: Span) -> tuple[int, int]:
-        return span.start, -span.end
-
-    chains = [sorted(spans(chain), key=position) for chain in document.chains]
-    new_keys = {}
-    for new, old in enumerate(sorted(range(len(chains)), key=lambda old: position(chains[old][0])), 1):
-        new_keys[f"{CHAIN_PREFIX}{old + 1}"] = f"{CHAIN_PREFIX}{new}"
-        doc.spans[f"{CHAIN_PREFIX}{new}"] = chains[old]
+    for number, chain in enumerate(document.chains, 1):
+        doc.spans[f"{CHAIN_PREFIX}{number}"] = spans(chain)
     for key, mentions in document.spans.items():
-        if key == QUOTATIONS:
-            mentions = [Mention(quote.nodes, new_keys.get(quote.label, quote.label)) for quote in mentions]
         doc.spans[key] = spans(mentions)
     if document.entities is not None:
         doc.set_ents(spans(document.entities))
-    if speakers := _speaker_spans(doc, document.words()):
+    if speakers := _speaker_spans(doc, document.nodes):
         doc.spans[SPEAKERS] = speakers
-    count_span_losses(document, losses)
     return doc
 
 
-def count_span_losses(document: Document, losses: Counter[str]) -> None:
-    """Count what is lost when mentions become plain runs of words."""
-    tokens = TokenMap(document)
-    in_zeros = set()
-    for mention in document.mentions():
-        start, end = tokens.bounds(mention)
-        if document.is_zero(mention):
-            losses["zero mentions anchored on a word"] += 1
-            in_zeros.update(mention.nodes)
-        elif end - start > sum(not document.nodes[index].empty for index in mention.nodes):
-            losses["discontinuous mentions widened to one span"] += 1
-    losses["other empty nodes dropped"] += sum(node.empty for node in document.nodes) - len(in_zeros)
-    losses["stated mention heads dropped"] += sum(
-        mention.head is not None and len(mention.nodes) > 1 for mention in document.mentions()
-    )
-    losses["multiword tokens split into their words"] += len(document.multiwords)
-
-
-def _tokens(document: Document, tokens: TokenMap, vocab: Vocab, losses: Counter[str]) -> Doc:
-    words = document.words()
-    starts = {tokens.words_before[start] for start in document.sentence_starts}
-    columns: dict[str, list] = {
+def _tokens(document: Document, vocab: Vocab, losses: Counter[str]) -> Doc:
+    words = document.nodes
+    columns: dict[str, Any] = {
         "lemmas": [word.lemma for word in words],
         "pos": [word.pos if word.pos in UNIVERSAL_TAGS else "" for word in words],
         "tags": [word.tag for word in words],
         "morphs": [word.morph for word in words],
     }
-    losses["part-of-speech tags outside UD's set dropped"] += sum(
+    losses["tags outside UD's parts of speech dropped"] += sum(
         word.pos not in UNIVERSAL_TAGS for word in words
     )
     columns = {name: values for name, values in columns.items() if any(values)}
-    heads = [None if word.head is None else tokens.words_before[word.head] for word in words]
+    heads = [word.head for word in words]
     # spaCy reads sentence breaks off the trees, so they must be whole, and one to a sentence.
     if words and all(_is_tree(document, sentence) for sentence in document.sentences()):
         columns["heads"] = heads
@@ -120,16 +58,16 @@ def _tokens(document: Document, tokens: TokenMap, vocab: Vocab, losses: Counter[
         losses["dependencies dropped where a document's trees are not whole"] += len(heads) - heads.count(
             None
         )
-        if starts:
+        if starts := set(document.sentence_starts):
             columns["sent_starts"] = [index == 0 or index in starts for index in range(len(words))]
     return Doc(vocab, [word.text for word in words], [word.space for word in words], **columns)
 
 
 def _is_tree(document: Document, sentence: range) -> bool:
-    heads = {index: document.nodes[index].head for index in sentence if not document.nodes[index].empty}
+    heads = {index: document.nodes[index].head for index in sentence}
     rooted = {index for index, head in heads.items() if head == index}
     if len(rooted) != 1:
-        return not heads
+        return False
     for index in heads:
         path: list[int] = []
         while index not in rooted:
@@ -155,3 +93,40 @@ def _speaker_spans(doc: Doc, words: list[Node]) -> list[Span]:
 def chain_keys(doc: Doc) -> list[str]:
     numbered = [(int(match[1]), key) for key in doc.spans if (match := _CHAIN_KEY.fullmatch(key))]
     return [key for _, key in sorted(numbered)]
+
+
+def from_doc(doc: Doc, default_name: str = "") -> Document:
+    """White space tokens are left out, since no column format can hold them."""
+    document = Document(str(doc.user_data.get("name") or default_name))
+    words_before = [0, *accumulate(not token.is_space for token in doc)]
+    for token in doc:
+        if token.is_space:
+            if document.nodes:
+                document.nodes[-1].space = True
+            continue
+        node = Node(" ".join(token.text.split()), bool(token.whitespace_), " ".join(token.lemma_.split()))
+        node.pos, node.tag, node.morph = token.pos_, token.tag_, str(token.morph)
+        if token.has_dep():
+            head = next((word for word in token.ancestors if not word.is_space), token)
+            node.head, node.dep = words_before[head.i], token.dep_
+        document.nodes.append(node)
+    if doc.has_annotation("SENT_START"):
+        starts = {words_before[token.i] for token in doc if token.is_sent_start}
+        document.sentence_starts = sorted(starts - {len(document.nodes)})
+
+    def mentions(spans: Iterable[Span]) -> list[Mention]:
+        found = [
+            Mention.between(words_before[span.start], words_before[span.end], span.label_) for span in spans
+        ]
+        document.losses += Counter({"spans without a word dropped": sum(not each.nodes for each in found)})
+        return [mention for mention in found if mention.nodes]
+
+    keys = chain_keys(doc)
+    document.spans = {key: mentions(doc.spans[key]) for key in doc.spans if not _CHAIN_KEY.fullmatch(key)}
+    document.set_chains((mentions(doc.spans[key]) for key in keys), old_keys=keys)
+    for turn in document.spans.pop(SPEAKERS, []):
+        for index in turn.nodes:
+            document.nodes[index].speaker = " ".join(turn.label.split())
+    if doc.has_annotation("ENT_IOB"):
+        document.entities = mentions(doc.ents)
+    return restore_zeros(document)

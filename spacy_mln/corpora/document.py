@@ -5,7 +5,7 @@ so that conversion and scoring lose nothing on the way.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -13,8 +13,10 @@ CHAIN_PREFIX = "coref_clusters_"
 NESTED_ENTITIES = "entities"
 QUOTATIONS = "quotations"
 SPEAKERS = "speakers"
+MENTION_TYPES = "mention_types"
 GAP = "gap"
 ZERO = "zero"
+PRONOUN, NAME, NOMINAL = "pronoun", "name", "nominal"
 
 
 @dataclass(slots=True)
@@ -84,9 +86,18 @@ class Document:
     multiwords: list[Multiword] = field(default_factory=list)
     losses: Counter[str] = field(default_factory=Counter)
 
-    def set_chains(self, chains: Iterable[Iterable[Mention]]) -> None:
-        ordered = (sorted(chain, key=Mention.order) for chain in chains)
-        self.chains = sorted(filter(None, ordered), key=lambda chain: chain[0].order())
+    def set_chains(self, chains: Iterable[Iterable[Mention]], old_keys: Sequence[str] = ()) -> None:
+        """Put chains in text order. Quotations that name a chain by one of `old_keys` follow it."""
+        given = [sorted(chain, key=Mention.order) for chain in chains]
+        order = sorted(
+            (old for old, chain in enumerate(given) if chain), key=lambda old: given[old][0].order()
+        )
+        self.chains = [given[old] for old in order]
+        if old_keys and QUOTATIONS in self.spans:
+            keys = {old_keys[old]: f"{CHAIN_PREFIX}{new}" for new, old in enumerate(order, 1)}
+            self.spans[QUOTATIONS] = [
+                Mention(quote.nodes, keys.get(quote.label, quote.label)) for quote in self.spans[QUOTATIONS]
+            ]
 
     def mentions(self) -> list[Mention]:
         return [mention for chain in self.chains for mention in chain]

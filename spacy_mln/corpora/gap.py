@@ -26,7 +26,27 @@ def read(path: Path, language: str = "en") -> Iterator[Document]:
         yield _document(line, dict(zip(header, cells, strict=False)), language)
 
 
-def truth(line: Line, cell: str) -> bool:
+def is_answer_file(path: Path) -> bool:
+    """Whether this is a system's output as GAP's scorer takes it: ID, A-coref, B-coref."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        first = next((line for line in file if line.strip()), "").lower().split()
+    return len(first) == 3 and first[1] in ("true", "false", "a-coref")
+
+
+def read_answers(path: Path) -> dict[str, tuple[bool, bool]]:
+    answers = {}
+    for line in filled(read_lines(path)):
+        cells = line.columns()
+        if len(cells) != 3:
+            raise line.error(f"expected 3 columns (ID, A-coref, B-coref), found {len(cells)}")
+        if cells[0] in answers:
+            raise line.error(f"a second answer for {cells[0]}")
+        if cells[1].lower() != "a-coref":
+            answers[cells[0]] = (_truth(line, cells[1]), _truth(line, cells[2]))
+    return answers
+
+
+def _truth(line: Line, cell: str) -> bool:
     if cell.strip().lower() not in ("true", "false"):
         raise line.error(f"expected TRUE or FALSE, found {cell!r}")
     return cell.strip().lower() == "true"
@@ -39,7 +59,7 @@ def _document(line: Line, row: dict[str, str], language: str) -> Document:
         start = line.integer(row[f"{role}-offset"].strip(), f"the offset of {row[role]!r}")
         if not row[role].strip() or not text.startswith(row[role], start):
             raise line.error(f"the text does not have {row[role]!r} at offset {start}")
-        label = role if role == "pronoun" else str(truth(line, row[f"{role}-coref"])).lower()
+        label = role if role == "pronoun" else str(_truth(line, row[f"{role}-coref"])).lower()
         spans.append((start, start + len(row[role]), label))
     words = CutText(text, tokenise(text, language), (edge for span in spans for edge in span[:2]))
     mentions = [words.mention(*span) for span in spans]

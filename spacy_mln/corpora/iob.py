@@ -1,12 +1,13 @@
-"""Reads one word a line with IOB1, IOB2, BIOES or BILOU entity tags, in one column or in layers."""
+"""One word a line with IOB1, IOB2, BIOES or BILOU entity tags, in one column or in layers."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spacy_mln.corpora.document import NESTED_ENTITIES, Document, Mention, Node, copy_spacing
+from spacy_mln.corpora.document import NESTED_ENTITIES, ZERO, Document, Mention, Node, copy_spacing
+from spacy_mln.corpora.flatten import flatten
 from spacy_mln.corpora.lines import Line, blocks, read_lines
 
 TAG = re.compile(r"[Oo]|[BIESLUbieslu]-\S+")
@@ -60,7 +61,7 @@ def _layout(split: list[list[Row]]) -> _Layout:
     if not rows:
         return _Layout(0, [1], 2)
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    numbered = width > 2 and 2 * sum(row[0].isdecimal() for row in rows) > len(rows)
+    numbered = width > 2 and 2 * sum(_is_numbered(row) for row in rows) > len(rows)
     word = int(numbered)
 
     def holds_entities(column: int) -> bool:
@@ -75,6 +76,10 @@ def _layout(split: list[list[Row]]) -> _Layout:
     if len(tags) < width - word - 1:
         tags = tags[:1] if numbered and tags[0] == word + 1 else tags[-1:]
     return _Layout(word, tags, width, numbered and tags == [2] and max(map(len, rows)) == 5)
+
+
+def _is_numbered(row: list[str]) -> bool:
+    return len(row) > 2 and row[0].isdecimal() and not all(TAG.fullmatch(cell) for cell in row[1:])
 
 
 def _sentences(split: list[list[Row]], layout: _Layout) -> Iterator[_Sentence]:
@@ -124,7 +129,7 @@ def _document(name: str, sentences: list[_Sentence], layout: _Layout) -> Documen
             document.nodes.append(Node(columns[layout.word]))
         copy_spacing(document.nodes[start:], sentence.comments.get("text", ""))
         for layer, column in zip(layers, layout.tags, strict=True):
-            layer += _decode(sentence.rows, column, start)
+            layer += decode(((line, columns[column]) for line, columns in sentence.rows), start)
     if layout.is_universal_ner:
         # Early releases still hold the annotators' working labels, which the guidelines count as no entity.
         kept = [entity for entity in layers[0] if entity.label not in ("OTH", "O")]
@@ -140,11 +145,10 @@ def _document(name: str, sentences: list[_Sentence], layout: _Layout) -> Documen
     return document
 
 
-def _decode(rows: list[Row], column: int, offset: int) -> list[Mention]:
+def decode(tags: Iterable[tuple[Line, str]], offset: int = 0) -> list[Mention]:
     spans: list[tuple[int, int, str]] = []
     open_label = None
-    for index, (line, columns) in enumerate(rows, offset):
-        tag = columns[column]
+    for index, (line, tag) in enumerate(tags, offset):
         if not TAG.fullmatch(tag):
             raise line.error(f"expected an entity tag such as O, B-PER or I-PER, found {tag!r}")
         prefix, label = tag[0].upper(), tag[2:]
@@ -154,3 +158,45 @@ def _decode(rows: list[Row], column: int, offset: int) -> list[Mention]:
             spans.append((index, index + 1, label))
         open_label = label if prefix in "BI" else None
     return [Mention.between(*span) for span in spans]
+
+
+def encode(entities: Iterable[Mention], length: int) -> list[str]:
+    tags = ["O"] * length
+    for entity in entities:
+        label = "_".join(entity.label.replace("|", " ").split()) or "_"
+        tags[entity.start : entity.end] = [f"B-{label}"] + [f"I-{label}"] * (entity.end - entity.start - 1)
+    return tags
+
+
+def write(documents: list[Document], path: Path, losses: Counter[str]) -> None:
+    """IOB2, with one more column for each level of nesting."""
+    documents = [flatten(document, losses) for document in documents]
+    layered = [_layers(document) for document in documents]
+    depth = max([1, *map(len, layered)])
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for document, layers in zip(documents, layered, strict=True):
+            layers += [[]] * (depth - len(layers))
+            columns = [encode(layer, len(document.nodes)) for layer in layers]
+            file.write(f"{_DOCUMENT_MARK} -X- O O\n\n")
+            for sentence in document.sentences():
+                if sentence.start and any(tags[sentence.start].startswith("I-") for tags in columns):
+                    losses["sentence breaks inside an entity dropped"] += 1
+                elif sentence.start:
+                    file.write("\n")
+                for index in sentence:
+                    print(document.nodes[index].text, *(tags[index] for tags in columns), sep="\t", file=file)
+            file.write("\n")
+
+
+def _layers(document: Document) -> list[list[Mention]]:
+    """The entities, outermost first. A coreference corpus gives its typed mentions."""
+    typed = [mention for mention in document.mentions() if mention.label not in ("", ZERO)]
+    entities = document.spans.get(NESTED_ENTITIES, typed if document.entities is None else document.entities)
+    layers: list[list[Mention]] = []
+    for entity in sorted(entities, key=Mention.order):
+        free = next((layer for layer in layers if layer[-1].end <= entity.start), None)
+        if free is None:
+            layers.append([entity])
+        else:
+            free.append(entity)
+    return layers

@@ -6,11 +6,22 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from spacy_mln.corpora import iob
-from spacy_mln.corpora.document import CHAIN_PREFIX, NESTED_ENTITIES, QUOTATIONS, Document, Mention, Node
+from spacy_mln.corpora.document import (
+    CHAIN_PREFIX,
+    MENTION_TYPES,
+    NAME,
+    NESTED_ENTITIES,
+    NOMINAL,
+    PRONOUN,
+    QUOTATIONS,
+    Document,
+    Mention,
+    Node,
+)
 from spacy_mln.corpora.lines import Line, filled, read_lines
 from spacy_mln.errors import MlnError
 
-MENTION_TYPES = "mention_types"
+_TYPES = {"PRON": PRONOUN, "PROP": NAME, "NOM": NOMINAL}
 # The least number of columns in each kind of record.
 RECORDS = {"MENTION": 9, "COREF": 3, "COP": 3, "APPOS": 3, "QUOTE": 6, "ATTRIB": 3}
 
@@ -65,7 +76,9 @@ def _read_named(path: Path) -> tuple[Document, dict[str, str]]:
     numbers = {chain[0]: number for number, chain in enumerate(document.chains, 1)}
     keys = {name: f"{CHAIN_PREFIX}{numbers[min(chain, key=Mention.order)]}" for name, chain in chains.items()}
     if mentions:
-        typed = [Mention(mentions[row[1]].nodes, row[-1]) for _, row in records["MENTION"]]
+        typed = [
+            Mention(mentions[row[1]].nodes, _TYPES.get(row[-1].upper(), "")) for _, row in records["MENTION"]
+        ]
         document.spans[MENTION_TYPES] = sorted(typed, key=Mention.order)
     if records["QUOTE"]:
         speakers = {row[1]: row[2] for _, row in records["ATTRIB"]}
@@ -78,7 +91,7 @@ def _read_named(path: Path) -> tuple[Document, dict[str, str]]:
 
 
 def _text(path: Path) -> Document:
-    text_path = path.with_suffix(".txt")
+    text_path = path.parent / f"{path.stem}.txt"
     if not text_path.is_file():
         raise MlnError(f"{path}: its text, {text_path.name}, is not beside it")
     document = Document(path.stem)

@@ -7,15 +7,18 @@ bootstrap resample are both a sum of rows.
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import comb
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spacy_mln.errors import MlnError
 
+Item = TypeVar("Item", bound=Hashable)
 Chains = Iterable[Iterable[Hashable]]
-# The last axis holds recall's numerator and denominator, then precision's. BLANC has two such groups.
+# The last axis holds recall's numerator and denominator, then precision's. BLANC has more.
 Counts = NDArray[np.float64]
 CONLL_PARTS = ("muc", "bcub", "ceafe")
 
@@ -99,8 +102,12 @@ def lea(overlap: Overlap) -> list[float]:
     )
 
 
-def blanc(overlap: Overlap) -> list[float]:
-    """Luo et al. (2014): counts for the coreference links, then for the non-coreference links."""
+def blanc(overlap: Overlap, either_side: bool = False) -> list[float]:
+    """Luo et al. (2014): counts for the coreference links, then for the non-coreference links.
+
+    A fifth count says whether the kind of link enters the average: if the key has any, or, as the
+    CorefUD scorer has it, if `either_side` does.
+    """
     found_in_key: Counter[int] = Counter()
     found_in_response: Counter[int] = Counter()
     for (key, response), count in overlap.shared.items():
@@ -108,10 +115,11 @@ def blanc(overlap: Overlap) -> list[float]:
         found_in_response[response] += count
     linked = _pairs_within(overlap.shared.values())
     apart = _pairs_across(found_in_key.values()) - _pairs_within(found_in_response.values()) + linked
-    return [
-        *(linked, _pairs_within(overlap.key_sizes), linked, _pairs_within(overlap.response_sizes)),
-        *(apart, _pairs_across(overlap.key_sizes), apart, _pairs_across(overlap.response_sizes)),
-    ]
+    counts: list[float] = []
+    for found, pairs in ((linked, _pairs_within), (apart, _pairs_across)):
+        in_key, in_response = pairs(overlap.key_sizes), pairs(overlap.response_sizes)
+        counts += [found, in_key, found, in_response, in_key + either_side * in_response]
+    return counts
 
 
 def _pairs_within(sizes: Iterable[int]) -> int:
@@ -130,12 +138,7 @@ def _best_pairing(overlap: Overlap, similarities: Sequence[float]) -> float:
     return sum(weights[pair] for pair in best_pairs(weights))
 
 
-METRICS: dict[str, Callable[[Overlap], list[float]]] = {
-    metric.__name__: metric for metric in (mentions, muc, bcub, ceafm, ceafe, blanc, lea)
-}
-
-
-def partition(chains: Chains, singletons: bool) -> list[list[Hashable]]:
+def partition(chains: Iterable[Iterable[Item]], singletons: bool) -> list[list[Item]]:
     """Keep each mention in the first chain that has it, as the reference scorer does."""
     seen: set[Hashable] = set()
     kept = []
@@ -147,7 +150,9 @@ def partition(chains: Chains, singletons: bool) -> list[list[Hashable]]:
     return kept
 
 
-def count_chains(keys: Iterable[Chains], responses: Iterable[Chains], singletons: bool) -> dict[str, Counts]:
+def count_chains(
+    keys: Iterable[Chains], responses: Iterable[Chains], singletons: bool, corefud_blanc: bool = False
+) -> dict[str, Counts]:
     """For each metric, one row of counts per document."""
     keys, responses = list(keys), list(responses)
     if len(keys) != len(responses):
@@ -156,18 +161,21 @@ def count_chains(keys: Iterable[Chains], responses: Iterable[Chains], singletons
         Overlap.of(partition(key, singletons), partition(response, singletons))
         for key, response in zip(keys, responses, strict=True)
     ] or [Overlap.of([], [])]
+    metrics: dict[str, Callable[[Overlap], list[float]]] = {
+        metric.__name__: metric for metric in (mentions, muc, bcub, ceafm, ceafe, lea)
+    }
+    metrics["blanc"] = partial(blanc, either_side=corefud_blanc)
     return {
         name: np.array([metric(overlap) for overlap in overlaps], dtype=np.float64)
-        for name, metric in METRICS.items()
+        for name, metric in metrics.items()
     }
 
 
 def ratios(counts: Counts) -> NDArray[np.float64]:
     """Precision, recall and F1 along the last axis. A ratio over nothing is 0."""
-    if counts.shape[-1] == 8:
-        # BLANC averages the kinds of link that the key has.
-        kinds = counts.reshape(*counts.shape[:-1], 2, 4)
-        present = kinds[..., 1:2] > 0
+    if counts.shape[-1] == 10:
+        kinds = counts.reshape(*counts.shape[:-1], 2, 5)
+        present = kinds[..., 4:] > 0
         return _divide((ratios(kinds) * present).sum(axis=-2), present.sum(axis=-2))
     recall = _divide(counts[..., 0], counts[..., 1])
     precision = _divide(counts[..., 2], counts[..., 3])

@@ -1,0 +1,44 @@
+"""Scores responses on disk against a key on disk."""
+
+from pathlib import Path
+from typing import Literal
+
+from spacy_mln.corpora import gap
+from spacy_mln.corpora.detect import corpus_files
+from spacy_mln.corpora.document import GAP
+from spacy_mln.corpora.formats import read_documents
+from spacy_mln.errors import MlnError
+from spacy_mln.scoring.documents import Settings, count_documents
+from spacy_mln.scoring.gap import answers_by_name, answers_from_chains, count_answers
+from spacy_mln.scoring.metrics import Counts
+
+
+class Key:
+    def __init__(self, path: Path, format: str | None = None, language: str = "en") -> None:
+        self.path, self.language = path, language
+        self.documents = list(read_documents(path, format, language=language))
+        if not any(document.chains for document in self.documents):
+            raise MlnError(f"{path}: the key has no coreference mentions")
+        # The two official scorers differ on BLANC, so follow the one that reads this key's format.
+        is_corefud = corpus_files(path, format)[0][1] == "corefud"
+        self.blanc: Literal["reference", "corefud"] = "corefud" if is_corefud else "reference"
+        self.is_gap = all(GAP in document.spans for document in self.documents)
+
+    def count(self, path: Path, settings: Settings, format: str | None = None) -> dict[str, Counts]:
+        """One row of counts per document, for each metric that this kind of key has."""
+        answers = (
+            gap.read_answers(path) if self.is_gap and path.is_file() and gap.is_answer_file(path) else None
+        )
+        responses = (
+            []
+            if answers is not None
+            else list(read_documents(path, format, language=self.language, predicted=True))
+        )
+        try:
+            if answers is not None:
+                return count_answers(self.documents, answers_by_name(self.documents, answers))
+            if self.is_gap:
+                return count_answers(self.documents, answers_from_chains(self.documents, responses))
+            return count_documents(self.documents, responses, settings)
+        except MlnError as error:
+            raise MlnError(f"{path} against {self.path}: {error}") from None

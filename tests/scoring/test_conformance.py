@@ -1,0 +1,40 @@
+"""The score command agrees with the test cases of the two official scorers."""
+
+import csv
+import json
+from functools import cache
+
+import pytest
+from typer.testing import CliRunner
+
+from spacy_mln.cli import app
+
+
+@cache
+def scores(*arguments):
+    result = CliRunner().invoke(app, ["score", "--json", "--singletons", *map(str, arguments)])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)["scores"]
+
+
+def options(row):
+    if "match" not in row:
+        return []
+    zeros = row["zero_match"] if row["keep_zeros"] == "true" else "ignore"
+    return ["--match", row["match"].removesuffix("-corefud"), "--zeros", zeros]
+
+
+@pytest.mark.parametrize(
+    ("scorer", "row_count"), [("reference-coreference-scorers", 91), ("corefud-scorer", 320)]
+)
+def test_every_expected_row(data, scorer, row_count):
+    folder = data / "formats" / scorer
+    with (folder / "expected.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert len(rows) == row_count
+    wrong = []
+    for row in rows:
+        found = scores(folder / row["key"], folder / row["response"], *options(row))[row["metric"]]
+        if found != pytest.approx({part: float(row[part]) for part in found}, abs=1e-4):
+            wrong.append((row["case"], row["metric"], found))
+    assert wrong == []
