@@ -37,7 +37,7 @@ def clauses_of(formula: Formula, constants: Mapping[str, Sequence[str]]) -> list
     converter.check_size(2 ** sum(isinstance(part, Star) for part in parts_of(formula.expression)))
     result: list[Clause] = []
     size = 0
-    for expression in _star_copies(formula.expression):
+    for expression in star_copies(formula.expression):
         clauses = converter.convert(expression, True, {})
         size += sum(map(len, clauses))
         converter.check_size(size)
@@ -84,16 +84,17 @@ def parts_of(expression: Expression) -> Iterator[Expression]:
                 pending += [right, left]
 
 
-def _star_copies(expression: Expression) -> list[Expression]:
+def star_copies(expression: Expression) -> list[Expression]:
+    """The expression with each `*` read as the atom and as its negation."""
     match expression:
         case Star(atom):
             return [atom, Not(atom)]
         case Not(operand):
-            return [Not(copy) for copy in _star_copies(operand)]
+            return [Not(copy) for copy in star_copies(operand)]
         case Quantified(quantifier, variables, body):
-            return [Quantified(quantifier, variables, copy) for copy in _star_copies(body)]
+            return [Quantified(quantifier, variables, copy) for copy in star_copies(body)]
         case Connective(operator, left, right):
-            sides = itertools.product(_star_copies(left), _star_copies(right))
+            sides = itertools.product(star_copies(left), star_copies(right))
             return [Connective(operator, *pair) for pair in sides]
     return [expression]
 

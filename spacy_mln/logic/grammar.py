@@ -125,8 +125,8 @@ def parse_nodes(statement: Statement, start: int, end: int) -> Node:
         return _parser().parse(tokens)  # type: ignore[arg-type, return-value]
     except UnexpectedToken as error:
         at_end = error.token.type == "$END"
-        offset = end if at_end else error.token.start_pos
-        before = [token.type for token in tokens if at_end or token.start_pos < offset]
+        offset = end if at_end else error.token.start_pos or 0
+        before = [token.type for token in tokens if (token.start_pos or 0) < offset]
         if "WORD" in error.expected:
             expected = "an atom, a variable or a constant"
         elif before.count("_OPEN") + before.count("CALL") > before.count("_CLOSE"):

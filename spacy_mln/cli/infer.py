@@ -1,0 +1,173 @@
+"""`spacy-mln infer`, with the flags of Alchemy's `infer`. `learn` shares its helpers."""
+
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+from typer.core import TyperCommand
+
+from spacy_mln.cli.failure import reporting_errors
+from spacy_mln.engine.ground.settings import Inference, Method, Progress
+from spacy_mln.errors import MlnError
+from spacy_mln.logic.spelling import unknown_name
+
+Choice = TypeVar("Choice")
+
+
+class AlchemyCommand(TyperCommand):
+    """Refuses a mistyped flag by name. It would otherwise be read as a run of one-letter flags."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = {flag: option for option in self.get_params(ctx) for flag in option.opts}
+        words = iter(args)
+        for word in words:
+            flag = word.partition("=")[0]
+            if word.startswith("-") and flag not in options:
+                ctx.fail(unknown_name("flag", flag, options))
+            if word in options and not getattr(options[word], "is_flag", False):
+                next(words, None)
+        return super().parse_args(ctx, args)
+
+
+def option(*flags: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(*flags, help=help, metavar=metavar, show_default=False)
+
+
+def paths_in(lists: Sequence[str] | None) -> list[Path]:
+    names = [name for each in lists or [] for name in ([each] if Path(each).exists() else each.split(","))]
+    return [Path(name.strip()) for name in names if name.strip()]
+
+
+def one_of(flags: Mapping[str, tuple[bool, Choice]], default: Choice) -> Choice:
+    given = {flag: choice for flag, (present, choice) in flags.items() if present}
+    if len(given) > 1:
+        raise MlnError(f"choose one of {' and '.join(given)}")
+    return next(iter(given.values()), default)
+
+
+def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
+    """Fail before a long run, not after it."""
+    if output is None:
+        return
+    if output.is_dir() or not output.parent.is_dir():
+        raise MlnError(f"{output}: expected a file name in a folder that exists")
+    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
+        raise MlnError(f"{output}: the output would overwrite an input")
+
+
+def deliver(product: Any, output: Path | None) -> None:
+    if output is None:
+        sys.stdout.write(str(product))
+    elif output.exists() and not output.is_file():  # a pipe or a device cannot be replaced
+        output.write_text(str(product), encoding="utf-8")
+    else:
+        product.write(output.resolve())
+
+
+@contextmanager
+def reporting() -> Iterator[Progress]:
+    """Errors, warnings and the progress of long tasks go to standard error."""
+    from tqdm import tqdm
+
+    bars: dict[str, tqdm] = {}
+
+    def progress(task: str, done: int, total: int) -> None:
+        if task not in bars:
+            bars[task] = tqdm(desc=task, total=total, delay=2, mininterval=0.2 if sys.stderr.isatty() else 2)
+        bars[task].update(done - bars[task].n)
+        if done >= total:
+            bars.pop(task).close()
+
+    with reporting_errors(), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
+        try:
+            yield progress
+        finally:
+            for bar in bars.values():
+                bar.close()
+
+
+def inference_from(flags: Mapping[str, Any], defaults: Inference) -> tuple[Inference, bool]:
+    """The settings in `infer`'s parsed flags, and whether they ask for the most probable world."""
+    methods: dict[str, tuple[bool, Method]] = {
+        "-ms": (flags["mcsat"], "mcsat"),
+        "-p": (flags["gibbs"], "gibbs"),
+        "-simtp": (flags["tempering"], "tempering"),
+        "-bp": (flags["belief_propagation"], "bp"),
+        "--method": (flags["method"] is not None, flags["method"]),
+    }
+    worlds = {"-m": (flags["true_atoms"], True), "-a": (flags["all_atoms"], True)}
+    one_of({flag: (given, flag) for flag, (given, _) in (methods | worlds).items() if flag != "--method"}, "")
+    numbers = {name: flags[name] for name in ("steps", "burn_in", "chains", "flips", "tries", "seed")}
+    chosen = vars(defaults) | {name: value for name, value in numbers.items() if value is not None}
+    chosen |= {"method": one_of(methods, defaults.method), "partitions": not flags["no_partitions"]}
+    return Inference(**chosen), one_of(worlds, False)
+
+
+def infer(
+    context: typer.Context,
+    rules: Annotated[list[str] | None, option("-i", help="Rule files, with commas.", metavar="MLN")] = None,
+    evidence: Annotated[
+        list[str] | None, option("-e", help="Evidence files, with commas.", metavar="DB")
+    ] = None,
+    results: Annotated[Path | None, option("-r", help="Result file; else standard output.")] = None,
+    query: Annotated[list[str] | None, option("-q", help="Query predicates or atoms: P,Q or 'P(A)'.")] = None,
+    query_files: Annotated[list[str] | None, option("-f", help="Files of query atoms.", metavar="DB")] = None,
+    open_world: Annotated[list[str] | None, option("-ow", help="Predicates to make open-world.")] = None,
+    closed_world: Annotated[list[str] | None, option("-cw", help="Predicates to make closed-world.")] = None,
+    query_evidence: Annotated[bool, option("-queryEvidence", help="Unlisted query atoms are false.")] = False,
+    mcsat: Annotated[bool, option("-ms", help="Force MC-SAT.")] = False,
+    gibbs: Annotated[bool, option("-p", help="Force Gibbs sampling.")] = False,
+    tempering: Annotated[bool, option("-simtp", help="Force tempering.")] = False,
+    belief_propagation: Annotated[bool, option("-bp", help="Force belief propagation.")] = False,
+    true_atoms: Annotated[bool, option("-m", help="The most probable world's true atoms.")] = False,
+    all_atoms: Annotated[
+        bool, option("-a", help="The most probable world, as 1 or 0 for each atom.")
+    ] = False,
+    method: Annotated[
+        str | None,
+        option(
+            "--method", help="Force enumeration, elimination, blocked-gibbs, maxwalksat or one of the above."
+        ),
+    ] = None,
+    steps: Annotated[int | None, option("-maxSteps", help="Samples, or iterations of -bp (1000).")] = None,
+    burn_in: Annotated[
+        int | None, option("-burnMaxSteps", help="Steps that each chain discards (100).")
+    ] = None,
+    chains: Annotated[int | None, option("-numChains", help="Chains that share the samples (4).")] = None,
+    flips: Annotated[
+        int | None, option("-mwsMaxSteps", help="Flips in each MaxWalkSAT search (100000).")
+    ] = None,
+    tries: Annotated[int | None, option("-tries", help="Searches for the most probable world (1).")] = None,
+    seed: Annotated[int | None, option("-seed", help="Random seed (0).")] = None,
+    lazy: Annotated[bool, option("-lazy", help="No effect: only undecided clauses are ever ground.")] = False,
+    no_partitions: Annotated[bool, option("--no-partitions", help="Ground hard transitivity.")] = False,
+    show_plan: Annotated[bool, option("--plan", "-plan", help="Print the plan to standard error.")] = False,
+) -> None:
+    """Compute probabilities, or the most probable world, from .mln and .db files."""
+    from spacy_mln.network import Network
+
+    with reporting() as progress:
+        settings, most_probable = inference_from(context.params, Inference())
+        rule_paths, evidence_paths, query_paths = paths_in(rules), paths_in(evidence), paths_in(query_files)
+        if not rule_paths or not (query or query_paths):
+            raise MlnError("give a rule file with -i, and a query with -q or -f")
+        check_output(results, rule_paths + evidence_paths + query_paths)
+        network = Network.read(*rule_paths)
+        plan = network.plan(
+            [*(query or []), *query_paths],
+            network.read_database(*evidence_paths),
+            settings,
+            most_probable=most_probable,
+            open_world=open_world or [],
+            closed_world=closed_world or [],
+            query_evidence=query_evidence,
+        )
+        if show_plan:
+            typer.echo(str(plan), err=True)
+        result = plan.run(progress)
+        deliver(result.true_atoms() if true_atoms else result, results)

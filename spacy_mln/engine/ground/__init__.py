@@ -1,0 +1,1 @@
+"""Inference and learning for any rule file, by grounding it against evidence."""

@@ -1,0 +1,169 @@
+"""Carries out a plan: marginal probabilities, or the most probable state."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy import ndarray as Array
+
+from spacy_mln.engine.ground.belief import propagate_beliefs
+from spacy_mln.engine.ground.elimination import BlockSampler, eliminate
+from spacy_mln.engine.ground.enumeration import enumerate_states
+from spacy_mln.engine.ground.factors import narrowed
+from spacy_mln.engine.ground.graph import (
+    Graph,
+    best_values,
+    component_scores,
+    components,
+    indicators,
+    softmax,
+)
+from spacy_mln.engine.ground.planner import NAMES, Step, sampler_for
+from spacy_mln.engine.ground.samplers import Sampler
+from spacy_mln.engine.ground.settings import Inference, Progress, ticker
+from spacy_mln.engine.ground.walksat import max_walksat, require_satisfied
+
+_WORK_BETWEEN_REPORTS = 20_000_000  # literals and values visited
+_COOLING = np.geomspace(0.5, 12, 40)
+_FREEZING = 1e4
+
+
+class Solver:
+    def __init__(self, settings: Inference, progress: Progress, describe: Callable[[int], str]) -> None:
+        """`describe` names the atom of a value, for warnings."""
+        self.settings = settings
+        self.progress = progress
+        self.describe = describe
+        self.random = np.random.default_rng(settings.seed % 2**64)
+        self.warnings: list[str] = []
+
+    def solve(self, graph: Graph, steps: Sequence[Step], most_probable: bool) -> Array:
+        """Each value's probability, or 1 for the values of the most probable state."""
+        result = np.zeros(len(graph.scores))
+        for step in steps:
+            found = self._best(step) if most_probable else self._marginals(step)
+            result[step.part.values] = found[: len(step.part.values)]
+        return result
+
+    def _marginals(self, step: Step) -> Array:
+        graph = step.part.graph
+        if step.method == "independent":
+            return softmax(graph.value_start, graph.scores)[0]
+        if step.method == "enumeration":
+            return enumerate_states(graph)[0]
+        if step.method == "elimination":
+            return eliminate(narrowed(graph), maximise=False)
+        if step.method == "bp":
+            return self._beliefs(step)
+        return self._sample(step)
+
+    def _best(self, step: Step) -> Array:
+        graph = step.part.graph
+        if step.method == "independent":
+            state = best_values(graph, graph.scores)
+        elif step.method == "enumeration":
+            state = enumerate_states(graph)[1]
+        elif step.method == "elimination":
+            state = eliminate(narrowed(graph), maximise=True)[: len(step.part.variables)]
+        else:
+            tick = ticker(self.progress, "search", self.settings.tries * (len(_COOLING) + 1))
+            state = search(step, sampler_for(step, self.random), self.settings, tick)
+        return indicators(graph, state)
+
+    def _beliefs(self, step: Step) -> Array:
+        iterations = self.settings.steps
+        beliefs = propagate_beliefs(
+            narrowed(step.part.graph), iterations, ticker(self.progress, NAMES["bp"], iterations)
+        )
+        if beliefs.cyclic:
+            self.warnings.append(
+                "the network has cycles, so belief propagation is only an approximation, and with hard or "
+                "strong clauses it can be far off; the default plan and MC-SAT are valid here"
+            )
+        if not beliefs.converged:
+            self.warnings.append(f"belief propagation did not converge in {iterations:,} iterations")
+        return beliefs.probabilities
+
+    def _sample(self, step: Step) -> Array:
+        settings, graph = self.settings, step.part.graph
+        sampler = sampler_for(step, self.random)
+        covered = isinstance(sampler, BlockSampler) and sampler.covers_hard_clauses
+        if step.method.endswith("gibbs") and np.isinf(graph.weights).any() and not covered:
+            self.warnings.append(
+                "hard clauses join more variables than one block holds, so Gibbs sampling may not reach every "
+                "world and is not known to be valid here; compare it with MC-SAT or tempering"
+            )
+        chains = min(settings.chains, settings.steps)
+        tick = ticker(self.progress, NAMES[step.method], settings.steps + chains * settings.burn_in)
+        stint = max(1, _WORK_BETWEEN_REPORTS // (len(graph.literal_value) + 10 * len(graph.scores)))
+
+        def run(steps: int) -> Array:
+            totals = np.zeros(len(graph.scores))
+            for done in range(0, steps, stint):
+                totals += sampler.run(min(stint, steps - done))
+                tick(min(stint, steps - done))
+            return totals
+
+        total, lowest, highest = (np.full(len(graph.scores), start) for start in (0.0, 1.0, 0.0))
+        for chain in range(chains):
+            steps = (settings.steps + chain) // chains
+            sampler.restart()
+            run(settings.burn_in)
+            total += (sample := run(steps))
+            lowest, highest = np.minimum(lowest, sample / steps), np.maximum(highest, sample / steps)
+        self._compare_chains(step, lowest, highest, settings.steps // chains)
+        return np.clip(total / settings.steps, 0, 1)
+
+    def _compare_chains(self, step: Step, lowest: Array, highest: Array, steps: int) -> None:
+        graph = step.part.graph
+        spread = highest - lowest
+        spread[graph.value_start[:-1][np.diff(graph.value_start) == 2]] = 0  # one value of two says it all
+        apart = spread > min(0.08 + 3 / np.sqrt(steps), 0.9)
+        if apart.any():
+            worst = int(np.argmax(spread))
+            self.warnings.append(
+                f"the chains of {NAMES[step.method]} disagree on {apart.sum():,} atoms: "
+                f"{self.describe(step.part.values[worst])} ranges from {lowest[worst]:.2f} to {highest[worst]:.2f}. "
+                "Take more steps, or try another method"
+            )
+
+
+def search(step: Step, sampler: Sampler, settings: Inference, tick: Callable[[int], None]) -> Array:
+    """A probable state: annealing with the step's own moves, then MaxWalkSAT, then greedy moves."""
+    graph = sampler.graph
+    labels = components(graph, step.part.partitions)
+    best, best_scores = sampler.state.copy(), np.full(labels.max() + 1, -np.inf)
+
+    def keep_if_better() -> None:
+        scores = component_scores(graph, sampler.state, labels)
+        better = scores > best_scores
+        best[better[labels]], best_scores[better] = sampler.state[better[labels]], scores[better]
+
+    def run(coldness: float) -> None:
+        sampler.reweight(coldness * graph.scores, coldness * graph.weights)
+        sampler.run(int(np.clip(settings.flips // (20 * len(best)), 2, 50)))
+        keep_if_better()
+
+    for _ in range(settings.tries):
+        sampler.reweight(graph.scores, graph.weights)
+        sampler.restart()
+        keep_if_better()
+        for coldness in _COOLING:
+            if step.method != "maxwalksat":
+                run(coldness)
+            tick(1)
+        if not step.part.partitions:
+            sampler.resume(
+                max_walksat(
+                    graph,
+                    best if step.method != "maxwalksat" else sampler.state,
+                    settings.flips,
+                    sampler.stream,
+                )
+            )
+            keep_if_better()
+        sampler.resume(best)
+        run(_FREEZING)
+        tick(1)
+    sampler.reweight(graph.scores, graph.weights)
+    require_satisfied(graph, best)
+    return best

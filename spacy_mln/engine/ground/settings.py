@@ -1,0 +1,75 @@
+"""What a caller can choose about inference and learning."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from spacy_mln.errors import MlnError
+from spacy_mln.logic.spelling import unknown_name
+
+Method = Literal[
+    "auto", "enumeration", "elimination", "mcsat", "gibbs", "blocked-gibbs", "tempering", "bp", "maxwalksat"
+]
+Learner = Literal["conditional", "newton", "perceptron", "pseudo-likelihood"]
+Progress = Callable[[str, int, int], None]  # the task, the steps done, and the steps in all
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    pass
+
+
+def ticker(progress: Progress, task: str, total: int) -> Callable[[int], None]:
+    """A function to call with each number of steps taken."""
+    done = 0
+
+    def tick(steps: int) -> None:
+        nonlocal done
+        done += steps
+        progress(task, done, total)
+
+    return tick
+
+
+@dataclass(frozen=True)
+class Inference:
+    method: Method = "auto"
+    steps: int = 1000  # samples from all chains together, or iterations of belief propagation
+    burn_in: int = 100  # steps that each chain discards
+    chains: int = 4
+    flips: int = 100_000  # of MaxWalkSAT, in each component and try
+    tries: int = 1
+    partitions: bool = True  # False grounds transitivity
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in get_args(Method):
+            raise MlnError(unknown_name("method", self.method, get_args(Method)))
+        for name in ("steps", "burn_in", "chains", "flips", "tries"):
+            least = 0 if name == "burn_in" else 1
+            if not least <= getattr(self, name) <= 10**12:
+                raise MlnError(
+                    f"{name.replace('_', '-')} must be from {least} to 10^12, not {getattr(self, name)}"
+                )
+
+
+@dataclass(frozen=True)
+class Learning:
+    learner: Learner = "conditional"
+    iterations: int | None = None  # 100, or 1000 for pseudo-likelihood
+    learning_rate: float | None = None  # of the perceptron; None scales it to the data
+    prior: bool = True
+    prior_mean: float = 0.0  # for formulas with no weight
+    prior_deviation: float | None = None  # 2, or 100 for pseudo-likelihood
+    add_unit_clauses: bool = True
+    hidden: bool = False  # sum out the atoms that the data leaves unknown
+    most_probable: bool = False  # the perceptron counts in the most probable state, not in samples
+    inference: Inference = field(default_factory=lambda: Inference(steps=10, burn_in=20, flips=10_000))
+
+    def __post_init__(self) -> None:
+        if self.learner not in get_args(Learner):
+            raise MlnError(unknown_name("learner", self.learner, get_args(Learner)))
+        for name in ("iterations", "learning_rate", "prior_deviation"):
+            if (value := getattr(self, name)) is not None and not 1e-100 < value < 1e100:
+                raise MlnError(f"the {name.replace('_', ' ')} must be a number above 0, not {value}")
+        if not abs(self.prior_mean) < 1e100:
+            raise MlnError(f"the prior mean must be a finite number, not {self.prior_mean}")
