@@ -94,14 +94,14 @@ def _table(report: dict[str, Any]) -> str:
         variant = f"{report['match']} match, singletons {singletons}, zeros: {report['zeros']}"
     rows = report["scores"]
     header = f"{'':16}{'Recall':>8}{'Precision':>11}{'F1':>8}"
-    header += f"{'95% interval':>17}" * any("interval" in row for row in rows.values())
+    header += f"{'95% interval':>18}" * any("interval" in row for row in rows.values())
     header += f"{'Difference':>12}{'p':>10}" * any("p" in row for row in rows.values())
     lines = [f"Documents: {report['documents']:,}; {variant}", header]
     for name, row in rows.items():
         recall, precision, f1 = (100 * row[part] for part in ("recall", "precision", "f1"))
         line = f"{_TITLES[name]:16}{recall:8.2f}{precision:11.2f}{f1:8.2f}"
         if "interval" in row:
-            line += f"{100 * row['interval'][0]:8.2f} to{100 * row['interval'][1]:6.2f}"
+            line += f"{100 * row['interval'][0]:8.2f} to {100 * row['interval'][1]:6.2f}"
         if "p" in row:
             line += f"{100 * row['difference']:+12.2f}{row['p']:10.3g}"
         lines.append(line)

@@ -16,7 +16,7 @@ PART_SUFFIX = "_part_"
 BEGIN = re.compile(r"#\s*begin document\b\s*(.*?)\s*(?:;\s*(?:part\s+(\d+)|_*))?\s*$", re.IGNORECASE)
 _END = re.compile(r"#\s*end document\b", re.IGNORECASE)
 _ENTITY_CELL = re.compile(r"(?:\(([^()*]+))?\*?(\))?")
-_COREFERENCE_CELL = re.compile(r"[-_*]|\d+(\|\d+)*|[^*\s]*[()][^*\s]*")
+_COREFERENCE_CELL = re.compile(r"\d+(\|\d+)*|[^*\s]*[()][^*\s]*")
 _PLACEHOLDERS = {"", "-", "_", "--", "*"}
 # The 11-column variant has number and gender where the shared task has word senses and the speaker.
 _FEATURES = {
@@ -67,6 +67,8 @@ def _document(name: str, body: list[Line]) -> Document:
         document.sentence_starts.append(len(rows))
         rows += [(line, line.columns()) for line in block]
     word_column = _word_column([columns for _, columns in rows])
+    if word_column:
+        _drop_stray_breaks(document, [columns[word_column - 1 : word_column] for _, columns in rows])
     # Columns past the twelfth vary by sentence, and LitBank leaves the last one empty outside mentions.
     width = min(12, median_low([len(columns) for _, columns in rows] or [0]))
     brackets = BracketReader()
@@ -82,7 +84,7 @@ def _document(name: str, body: list[Line]) -> Document:
         document.nodes.append(node)
         if len(columns) < width - 1:
             raise line.error(f"expected {width} columns as on other lines, found {len(columns)}")
-        if len(columns) > word_column + 1:
+        if len(columns) > word_column + 1 and columns[-1] not in _PLACEHOLDERS:
             if not _COREFERENCE_CELL.fullmatch(columns[-1]):
                 raise line.error(f"expected coreference such as (3) or - at the end, found {columns[-1]!r}")
             brackets.read(columns[-1], index, line)
@@ -94,6 +96,14 @@ def _document(name: str, body: list[Line]) -> Document:
     if any("*" in cell or "(" in cell for _, cell in entity_cells):
         document.entities = _entities(entity_cells)
     return document
+
+
+def _drop_stray_breaks(document: Document, cells: list[list[str]]) -> None:
+    """Where word numbers restart with each sentence, a blank line that they run across ends nothing."""
+    numbers = [int(cell[0]) if cell and cell[0].isdecimal() else 0 for cell in cells]
+    restarts = [at for at in document.sentence_starts if at == 0 or numbers[at] != numbers[at - 1] + 1]
+    if len(restarts) > 1:
+        document.sentence_starts = restarts
 
 
 def _word_column(rows: list[list[str]]) -> int:

@@ -14,6 +14,7 @@ from spacy_mln.corpora.lines import Line, blocks, read_lines, value
 
 DEFAULT_FIELDS = "eid-etype-head-other"
 _NODE_ID = re.compile(r"(\d+)(?:([-.])(\d+))?")
+_SENTENCE_START = re.compile(r"\s*(#|0\.1\s|1[-\s])")
 _PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id)?\s*=?\s*(.*)", re.IGNORECASE)
 _ENTITY_TAG = re.compile(r"[\s|](?:NE|NER|name)=(O|[BIESLU]-[^\s|]+)(?:\||\s*$)")
@@ -107,6 +108,10 @@ def read(path: Path) -> Iterator[Document]:
 def _sentences(path: Path) -> Iterator[_Sentence]:
     sentence = _Sentence()
     for block in blocks(read_lines(path)):
+        # A blank line ends a sentence only if the next one starts after it; others are stray.
+        if sentence.rows and _SENTENCE_START.match(block[0].text) and _has_words(sentence):
+            yield sentence
+            sentence = _Sentence()
         for line in block:
             if not line.text.startswith("#"):
                 sentence.rows.append(line)
@@ -118,17 +123,18 @@ def _sentences(path: Path) -> Iterator[_Sentence]:
             else:
                 key, _, content = line.text[1:].partition("=")
                 sentence.comments[key.strip().lower()] = content.strip()
-        if sentence.rows:
-            yield sentence
-            sentence = _Sentence()
-    if sentence.new_document is not None:
+    if sentence.rows or sentence.new_document is not None:
         yield sentence
+
+
+def _has_words(sentence: _Sentence) -> bool:
+    return any(line.columns()[0].isdecimal() for line in sentence.rows)
 
 
 def _named_entities(sentences: list[_Sentence]) -> list[Mention] | None:
     """Flat entities, from the IOB tags that spaCy's converter also looks for in the last column."""
     rows = [line for sentence in sentences for line in sentence.rows]
-    if not any(_ENTITY_TAG.search(line.text) for line in rows):
+    if not any(_ENTITY_TAG.search(line.text) for line in rows if "NE" in line.text or "name=" in line.text):
         return None
     nodes = [line for line in rows if "-" not in line.columns()[0]]
     return iob.decode((line, tag[1] if (tag := _ENTITY_TAG.search(line.text)) else "O") for line in nodes)

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import cast
@@ -23,6 +24,7 @@ SUFFIXES = {
     "ace": (".apf.xml", ".apf"),
 }
 _SAMPLE_BYTES = 65536
+_SAMPLE_LINES = 200
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\s+\S+){5}\s+(\d+|_)(\s+\S+){3}\s*")
 
 
@@ -37,7 +39,8 @@ def detect(path: Path) -> str | None:
         return named
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES).decode("utf-8-sig", errors="replace")
-    return _by_content([line.strip() for line in sample.splitlines() if line.strip()]) or named
+    lines = filter(None, map(str.strip, sample.splitlines()))
+    return _by_content(list(islice(lines, _SAMPLE_LINES))) or named
 
 
 def _by_content(lines: list[str]) -> str | None:

@@ -149,6 +149,9 @@ def decode(tags: Iterable[tuple[Line, str]], offset: int = 0) -> list[Mention]:
     spans: list[tuple[int, int, str]] = []
     open_label = None
     for index, (line, tag) in enumerate(tags, offset):
+        if tag == "O":
+            open_label = None
+            continue
         if not TAG.fullmatch(tag):
             raise line.error(f"expected an entity tag such as O, B-PER or I-PER, found {tag!r}")
         prefix, label = tag[0].upper(), tag[2:]

@@ -23,6 +23,8 @@ class Line(NamedTuple):
     def columns(self) -> list[str]:
         """Split on tabs, or on runs of spaces if there is no tab. Empty columns at the end are dropped."""
         text = self.text.strip(" \t")
+        if " " not in text:
+            return text.split("\t")
         if "\t" in text:
             return [column.strip(" ") for column in text.split("\t")]
         return _SPACES.split(text)
