@@ -1,1 +1,21 @@
 """Entity tagging and coreference for spaCy with Markov logic networks."""
+
+from importlib import import_module
+from typing import Any
+
+from spacy_mln.errors import MlnError
+
+# spaCy imports this package for every pipeline, so each of these loads on first use.
+_HOMES = {
+    "get_clusters": "components.clusters",
+    "register_extensions": "components.clusters",
+    "resolve_text": "components.rewriting",
+    "languages": "lang.registry",
+}
+__all__ = ["MlnError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spacy_mln' has no attribute '{name}'")
+    return getattr(import_module(f"spacy_mln.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Decoders that turn pair scores into entities."""

@@ -1,0 +1,197 @@
+"""What both components do for spaCy: hold a model, stream Docs through it, and save it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import raise_error
+
+from spacy_mln.engine.lifted.export import export
+from spacy_mln.files import replacing
+from spacy_mln.lang.batch import Batch
+from spacy_mln.lang.registry import find_plugin
+from spacy_mln.models.additions import Additions, MissingFile
+from spacy_mln.models.model import Model
+from spacy_mln.models.rulebook import gather
+from spacy_mln.models.storage import Stored
+
+BATCH_TOKENS = 12_000  # enough to hide the cost of each step's call, and little enough to stay in cache
+OwnModel = TypeVar("OwnModel", bound=Model)
+
+
+class Options(NamedTuple):
+    rules: str
+    evidence: dict[str, Any]
+    language: str | None
+    rule_files: str | None
+
+
+class Trainer(Protocol):
+    def update(self, examples: Sequence[Example]) -> float: ...
+
+    def publish(self) -> None: ...
+
+
+class Component(ABC, Generic[OwnModel]):
+    is_trainable = True
+    model = None  # spaCy expects a Thinc model here, and leaves the optimiser alone without one
+    _model_class: type[OwnModel]
+
+    def __init__(self, nlp: Language, name: str, options: Options) -> None:
+        self.name, self.vocab = name, nlp.vocab
+        self._options, self._language = options, nlp.lang
+        self._model: OwnModel | None = None
+        self._stored: Stored | None = None
+        self._trainer: Trainer | None = None
+        self._error_handler: Callable[..., Any] = raise_error
+        # A pipeline that is being loaded brings its own files, and so may one that gets `from_bytes` next.
+        if name not in nlp._meta.get("components", ()):
+            with suppress(MissingFile):
+                self._ready()
+
+    def _build(self, stored: Stored | None, origin: str) -> OwnModel:
+        options = self._options
+        plugin = find_plugin(
+            options.language or (stored.settings.get("language") if stored else None), self._language
+        )
+        additions = Additions(
+            options.rules, options.evidence, dict(stored.settings.get("own_files", {})) if stored else {}
+        )
+        if stored:
+            return self._model_class(self._language, plugin, stored.files, additions, origin)
+        folders = [Path(options.rule_files), *plugin.folders] if options.rule_files else plugin.folders
+        if not folders[0].is_dir():
+            raise MissingFile(f"rule_files: {folders[0]} is not a folder")
+        return self._model_class(
+            self._language, plugin, gather(folders, self._model_class.STAGES), additions, str(folders[0])
+        )
+
+    def _ready(self) -> OwnModel:
+        """The model, with all that training has taught it so far."""
+        if self._model is None:
+            self._model, self._stored = self._build(self._stored, self.name), None
+        if self._trainer is not None:
+            self._trainer.publish()
+        return self._model
+
+    @abstractmethod
+    def predict(self, docs: Sequence[Doc]) -> list[Any]: ...
+
+    @abstractmethod
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Any]) -> None: ...
+
+    @abstractmethod
+    def _new_trainer(self) -> Trainer: ...
+
+    @abstractmethod
+    def _prepare(self, batch: Batch) -> None:
+        """Hand the component's settings to a batch."""
+
+    @contextmanager
+    def _reading(self, docs: Sequence[Doc]) -> Iterator[tuple[OwnModel, Batch]]:
+        model = self._ready()
+        with model.reading(docs) as batch:
+            self._prepare(batch)
+            yield model, batch
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in _batches(docs, batch_size):
+            try:
+                self.set_annotations(batch, self.predict(batch))
+            except Exception:
+                yield from self._one_by_one(batch)
+            else:
+                yield from batch
+
+    def _one_by_one(self, docs: Sequence[Doc]) -> Iterator[Doc]:
+        """So that an error is laid to the Doc that caused it."""
+        for doc in docs:
+            try:
+                self(doc)
+            except Exception as error:
+                self._error_handler(self.name, self, [doc], error)
+            else:
+                yield doc
+
+    def set_error_handler(self, error_handler: Callable[..., Any]) -> None:
+        self._error_handler = error_handler
+
+    def get_error_handler(self) -> Callable[..., Any]:
+        return self._error_handler
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Any = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """`drop` and `sgd` are for Thinc models; ours take their settings in `initialize`."""
+        if self._trainer is None:
+            self._trainer = self._new_trainer()
+        losses = {} if losses is None else losses
+        losses[self.name] = losses.get(self.name, 0.0) + self._trainer.update(list(examples))
+        return losses
+
+    def export(self, doc: Doc, folder: Path | str) -> list[Path]:
+        """Write STAGE.mln and STAGE.db for each stage that has something to decide in this Doc."""
+        texts = {}
+        with self._reading([doc]) as (model, batch):
+            for stage in model.decided_stages(batch):
+                texts[f"{stage.name}.mln"], texts[f"{stage.name}.db"] = export(model.network(stage), batch)
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            with replacing(Path(folder, name)) as draft:
+                draft.write_text(text, encoding="utf-8")
+        return [Path(folder, name) for name in texts]
+
+    def dump_weights(self) -> Iterator[str]:
+        """Every learned weight before its formula, a line each."""
+        model = self._ready()
+        for network in model.networks.values():
+            yield from network.weights.lines(network.formulas, model.vocabulary)
+
+    def _store(self) -> Stored:
+        model = self._ready()
+        return Stored(model.files(), {"language": model.plugin.name, "own_files": model.additions.files})
+
+    def _restore(self, stored: Stored, origin: str) -> Self:
+        self._model, self._trainer = self._build(stored, origin), None
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self._store().to_bytes()
+
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(Stored.from_bytes(content, self.name), self.name)
+
+    def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
+        self._store().to_disk(Path(path))
+
+    def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(Stored.from_disk(Path(path)), str(path))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_stored": self._store(), "_model": None, "_trainer": None}
+
+
+def _batches(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+    batch, tokens = [], 0
+    for doc in docs:
+        batch.append(doc)
+        tokens += len(doc)
+        if tokens >= BATCH_TOKENS or len(batch) >= most_docs:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch

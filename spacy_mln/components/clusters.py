@@ -1,0 +1,102 @@
+"""The extensions that neuralcoref's users know. They only read `doc.spans`, so they survive any saving."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from spacy.tokens import Doc, Span, SpanGroup, Token
+
+DEFAULT_PREFIX = "coref_clusters"
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The mentions of one entity. `main` is the short form of the one that names it best."""
+
+    i: int
+    main: Span
+    mentions: list[Span]
+
+    def __getitem__(self, index: int) -> Span:
+        return self.mentions[index]
+
+    def __iter__(self) -> Iterator[Span]:
+        return iter(self.mentions)
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    def __repr__(self) -> str:
+        return f"{self.main.text}: [{', '.join(mention.text for mention in self.mentions)}]"
+
+
+def chain_keys(doc: Doc, prefix: str | None = None) -> list[str]:
+    """In order of their numbers. Without a prefix: the usual one or, if the Doc has none such, the first of ours."""
+    numbered = [
+        (parts[0], int(parts[2]), key) for key in doc.spans if (parts := key.rpartition("_"))[2].isdecimal()
+    ]
+    if prefix is None:
+        usual = any(own == DEFAULT_PREFIX for own, _, _ in numbered)
+        prefix = (
+            DEFAULT_PREFIX
+            if usual
+            else next((own for own, _, key in numbered if "kinds" in doc.spans[key].attrs), "")
+        )
+    return [key for own, _, key in sorted(numbered) if own == prefix]
+
+
+def is_described(group: SpanGroup) -> bool:
+    """Whether the group's attributes are ours and still fit its spans."""
+    return len(group.attrs.get("kinds", ())) == len(group) > 0
+
+
+def _cluster(number: int, group: SpanGroup) -> Cluster:
+    mentions = list(group)
+    if not is_described(group):
+        return Cluster(number, mentions[0], mentions)
+    index, start, end, _ = group.attrs["main"]
+    return Cluster(number, mentions[index][start:end], mentions)
+
+
+def _groups(doc: Doc, prefix: str | None = None) -> list[SpanGroup]:
+    return [doc.spans[key] for key in chain_keys(doc, prefix) if len(doc.spans[key])]
+
+
+def get_clusters(doc: Doc, prefix: str | None = None) -> list[Cluster]:
+    return [_cluster(number, group) for number, group in enumerate(_groups(doc, prefix))]
+
+
+def _span_cluster(span: Span) -> Cluster | None:
+    clusters = get_clusters(span.doc)
+    for spans_of in (lambda cluster: cluster.mentions, lambda cluster: [cluster.main]):
+        for cluster in clusters:
+            if any((each.start, each.end) == (span.start, span.end) for each in spans_of(cluster)):
+                return cluster
+    return None
+
+
+def _token_clusters(token: Token) -> list[Cluster]:
+    position, groups = token.i, enumerate(_groups(token.doc))
+    return [
+        _cluster(number, group)
+        for number, group in groups
+        if any(span.start <= position < span.end for span in group)
+    ]
+
+
+def _resolved(doc: Doc) -> str:
+    from spacy_mln.components.rewriting import resolve_text
+
+    return resolve_text(doc).text
+
+
+def register_extensions() -> None:
+    """Adding `mln_coref` does this. Call it yourself to read saved Docs without the component."""
+    Doc.set_extension(
+        "has_coref", getter=lambda doc: any(len(group) > 1 for group in _groups(doc)), force=True
+    )
+    Doc.set_extension("coref_clusters", getter=get_clusters, force=True)
+    Doc.set_extension("coref_resolved", getter=_resolved, force=True)
+    Span.set_extension("is_coref", getter=lambda span: _span_cluster(span) is not None, force=True)
+    Span.set_extension("coref_cluster", getter=_span_cluster, force=True)
+    Token.set_extension("in_coref", getter=lambda token: bool(_token_clusters(token)), force=True)
+    Token.set_extension("coref_clusters", getter=_token_clusters, force=True)

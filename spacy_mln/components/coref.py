@@ -1,0 +1,134 @@
+"""`mln_coref`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from itertools import takewhile
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example
+
+from spacy_mln.components.base import Component, Options
+from spacy_mln.components.clusters import chain_keys, register_extensions
+from spacy_mln.errors import MlnError
+from spacy_mln.lang.batch import Batch
+from spacy_mln.models.coreference import Chain, CorefModel
+from spacy_mln.models.explanations import Explanation, explain_links
+from spacy_mln.training.coreference import CorefTrainer
+from spacy_mln.training.truths import chains_of
+
+
+class CorefResolver(Component[CorefModel]):
+    """Writes one span group for each entity: `doc.spans[f"{prefix}_1"]` and so on."""
+
+    _model_class = CorefModel
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        options: Options,
+        mentions: str | None,
+        singletons: bool,
+        prefix: str,
+        threshold: float,
+    ) -> None:
+        if not 0 < threshold < 1:
+            raise MlnError(f"threshold must lie between 0 and 1, not {threshold}")
+        self.mentions, self.singletons, self.prefix, self.threshold = mentions, singletons, prefix, threshold
+        super().__init__(nlp, name, options)
+        register_extensions()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        register_extensions()
+
+    def _prepare(self, batch: Batch) -> None:
+        batch["mentions_key"] = self.mentions
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Chain]]:
+        with self._reading(docs) as (model, batch):
+            return model.resolve(batch, self.threshold, self.singletons)
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[list[Chain]]) -> None:
+        language = self._ready().plugin.name
+        for doc, chains in zip(docs, predictions, strict=True):
+            groups = doc.spans.data
+            for key in chain_keys(doc, self.prefix) if groups else ():
+                del groups[key]
+            for number, (starts, ends, scores, kinds, main) in enumerate(chains, 1):
+                key, spans = (
+                    f"{self.prefix}_{number}",
+                    [Span(doc, start, end) for start, end in zip(starts, ends, strict=True)],
+                )
+                attrs = {"scores": scores, "kinds": kinds, "main": main, "language": language}
+                groups[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+
+    def antecedents(self, mention: Span) -> list[tuple[Span | None, float]]:
+        """Every candidate with its probability, likeliest first. None stands for being new."""
+        return [
+            (option.span, option.probability)
+            for option in self._explain([mention], None, reasoned=False)[0].options
+        ]
+
+    def explain(self, mention: Span, top: int = 3) -> Explanation:
+        """The likeliest antecedents, with the ground formulas behind each."""
+        return self._explain([mention], top)[0]
+
+    def explain_all(self, doc: Doc, top: int = 3) -> list[Explanation]:
+        """`explain` for every mention of the Doc's chains, in text order."""
+        spans = [span for key in chain_keys(doc, self.prefix) for span in doc.spans[key]]
+        return self._explain(sorted(spans, key=lambda span: (span.start, -span.end)), top) if spans else []
+
+    def _explain(self, mentions: Sequence[Span], top: int | None, reasoned: bool = True) -> list[Explanation]:
+        with self._reading([mentions[0].doc]) as (model, batch):
+            return explain_links(model, batch, mentions, top, reasoned)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        from_scratch: bool = False,
+        seed: int = 0,
+        settings: dict[str, dict[str, Any]] | None = None,
+    ) -> None:
+        """Train the stages before `Antecedent` that the examples annotate. The others keep their weights."""
+        model, examples = self._ready(), list(get_examples())
+        if nlp is not None and model.plugin.requires:
+            earlier = [
+                component for _, component in takewhile(lambda each: each[1] is not self, nlp.pipeline)
+            ]
+            examples = [
+                Example(reduce(lambda doc, step: step(doc), earlier, each.predicted.copy()), each.reference)
+                for each in examples
+            ]
+        self._trainer = CorefTrainer(model, self.prefix, self.mentions, seed, settings or {})
+        self._trainer.start(examples, from_scratch)
+
+    def _new_trainer(self) -> CorefTrainer:
+        return CorefTrainer(self._ready(), self.prefix, self.mentions, 0, {})
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+        """Exact spans; singletons count if the component puts them out."""
+        from spacy_mln.scoring import score_chains
+
+        def places(chains: Iterable[Iterable[Span]]) -> list[list[tuple[int, int]]]:
+            return [[(span.start_char, span.end_char) for span in chain] for chain in chains]
+
+        keys, responses = [], []
+        for example in examples:
+            gold = chains_of(example.reference, self.prefix) or chains_of(example.reference, "coref_clusters")
+            keys.append(places(gold.values()))
+            responses.append(places(chains_of(example.predicted, self.prefix).values()))
+        scores = score_chains(keys, responses, singletons=self.singletons)
+        return {
+            f"coref_{metric}_{letter}": value if any(keys) else None
+            for metric in ("conll", "muc", "bcub", "ceafe", "mentions")
+            for letter, value in (
+                ("p", scores[metric].precision),
+                ("r", scores[metric].recall),
+                ("f", scores[metric].f1),
+            )
+        }

@@ -1,0 +1,60 @@
+"""spaCy loads this module for every pipeline, so the components themselves are imported on use."""
+
+from typing import Any
+
+from spacy.language import Language
+
+_SHARED: dict[str, Any] = {"rules": "", "evidence": {}, "language": None, "rule_files": None}
+
+
+@Language.factory(
+    "mln_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config=_SHARED,
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_ner(
+    nlp: Language,
+    name: str,
+    rules: str,
+    evidence: dict[str, Any],
+    language: str | None,
+    rule_files: str | None,
+) -> Any:
+    from spacy_mln.components.base import Options
+    from spacy_mln.components.ner import EntityTagger
+
+    return EntityTagger(nlp, name, Options(rules, evidence, language, rule_files))
+
+
+@Language.factory(
+    "mln_coref",
+    assigns=["doc.spans"],
+    default_config=_SHARED
+    | {"mentions": None, "singletons": False, "prefix": "coref_clusters", "threshold": 0.3},
+    default_score_weights={
+        "coref_conll_f": 1.0,
+        "coref_muc_f": 0.0,
+        "coref_bcub_f": 0.0,
+        "coref_ceafe_f": 0.0,
+        "coref_mentions_f": 0.0,
+    },
+)
+def make_coref(
+    nlp: Language,
+    name: str,
+    rules: str,
+    evidence: dict[str, Any],
+    language: str | None,
+    rule_files: str | None,
+    mentions: str | None,
+    singletons: bool,
+    prefix: str,
+    threshold: float,
+) -> Any:
+    from spacy_mln.components.base import Options
+    from spacy_mln.components.coref import CorefResolver
+
+    return CorefResolver(
+        nlp, name, Options(rules, evidence, language, rule_files), mentions, singletons, prefix, threshold
+    )

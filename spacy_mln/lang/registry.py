@@ -1,0 +1,31 @@
+"""The registry of language plugins. Other packages add to it through the `spacy_mln_languages` entry points."""
+
+from typing import TYPE_CHECKING
+
+import catalogue
+
+from spacy_mln.errors import MlnError
+
+if TYPE_CHECKING:
+    from spacy_mln.lang.plugin import Plugin
+
+languages = catalogue.create("spacy_mln", "languages", entry_points=True)
+ANY_LANGUAGE = "ud"
+
+
+@languages.register("en")
+def _english() -> "Plugin":
+    from spacy_mln.lang.en import english
+
+    return english()
+
+
+def find_plugin(name: str | None, language: str) -> "Plugin":
+    """The named plugin; else the language's own; else the one for any language."""
+    if name is None:
+        name = language if language in languages else ANY_LANGUAGE
+    if name not in languages:
+        raise MlnError(
+            f"There is no language plugin '{name}'; there are {', '.join(sorted(languages.get_all()))}"
+        )
+    return languages.get(name)()

@@ -1,0 +1,1 @@
+"""Rule files, weights and a language, put together to annotate Docs."""

@@ -1,0 +1,1 @@
+"""From annotated examples to the weights of each stage."""

@@ -1,0 +1,58 @@
+"""Carries annotation from a reference Doc to the tokens that the model reads."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.attrs import IS_SPACE, LENGTH
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from spacy_mln.errors import MlnError
+
+
+def _ends(doc: Doc) -> np.ndarray:
+    """Where each token ends, in characters other than white space."""
+    lengths, blank = doc.to_array([LENGTH, IS_SPACE]).reshape(-1, 2).astype(np.int64).T
+    return np.cumsum(lengths * (1 - blank))
+
+
+class Alignment:
+    """Token numbers leave white space out, as a `Batch` of the predicted Doc does."""
+
+    def __init__(self, example: Example) -> None:
+        self.reference = example.reference
+        ours, self._their_ends = _ends(example.predicted), _ends(example.reference)
+        self._ends = ours[np.diff(ours, prepend=0) > 0]
+        self._starts = np.append(0, self._ends)[:-1]
+        self._their_starts = np.append(0, self._their_ends)[:-1]
+        if ours[-1:].sum() != self._their_ends[-1:].sum():
+            raise MlnError(
+                f"An example's two Docs differ in text: {example.predicted.text[:60]!r} and {example.reference.text[:60]!r}"
+            )
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def tokens(self, theirs: Sequence[int]) -> np.ndarray:
+        """Our token in which each of theirs ends."""
+        return np.minimum(np.searchsorted(self._ends, self._their_ends[list(theirs)]), len(self) - 1).astype(
+            np.int32
+        )
+
+    def spans(self, spans: Sequence[Span]) -> tuple[np.ndarray, np.ndarray]:
+        """Our first and last token of each span."""
+        first = np.searchsorted(self._ends, self._their_starts[[span.start for span in spans]], side="right")
+        last = self.tokens([span.end - 1 for span in spans])
+        return np.minimum(first, last).astype(np.int32), last
+
+    def labels(self, theirs: Sequence[str | None]) -> list[str | None]:
+        """From a label for each of their words; None for our tokens that match none of them."""
+        words = self._their_ends > self._their_starts
+        by_place = dict(
+            zip(
+                zip(self._their_starts[words].tolist(), self._their_ends[words].tolist(), strict=True),
+                theirs,
+                strict=True,
+            )
+        )
+        return list(map(by_place.get, zip(self._starts.tolist(), self._ends.tolist(), strict=True)))

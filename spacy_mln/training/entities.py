@@ -1,0 +1,69 @@
+"""Training of the entity tagger."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.training import Example
+
+from spacy_mln.engine.lifted.learning import Learner, Lesson, Truth, split
+from spacy_mln.engine.lifted.network import Network
+from spacy_mln.engine.lifted.weights import Weights
+from spacy_mln.errors import MlnError
+from spacy_mln.lang.columns import cover
+from spacy_mln.models.entities import EntityModel, label_names, label_numbers
+from spacy_mln.models.rulebook import NER
+from spacy_mln.training.alignment import Alignment
+from spacy_mln.training.course import Course, settings_for
+
+MISSED_ENTITY = (
+    1.0  # the cost of O on an entity's token, in log-odds: entities are rare, so recall needs help
+)
+
+
+class EntityTrainer:
+    """With `types`, starts from nothing; without, goes on from the model's weights."""
+
+    def __init__(
+        self, model: EntityModel, types: Sequence[str], seed: int, settings: Mapping[str, Mapping[str, Any]]
+    ) -> None:
+        self.model = model
+        network = model.plan(NER, Weights(label_names(types))) if types else model.network(NER)
+        assert isinstance(network, Network)
+        model.networks[NER] = self._network = network
+        self._course = Course(Learner(network, settings_for(NER, settings), seed), self._lessons)
+        network.set_weights(self._course.learner.weights())
+
+    def update(self, examples: Iterable[Example]) -> float:
+        self.model.keep_symbols()
+        return self._course.update(examples)
+
+    def publish(self) -> None:
+        self._course.publish()
+
+    def _lessons(self, example: Example) -> list[Lesson]:
+        alignment, types, entities = Alignment(example), self.model.types, example.reference.ents
+        if not len(alignment):
+            return []
+        for name in {span.label_ for span in entities}.difference(types):
+            raise MlnError(
+                f"The label {name} is not among {', '.join(types)}: initialize with examples of it, or list it in `labels`"
+            )
+        batch, (first, last) = self.model.batch([example.predicted]), alignment.spans(entities)
+        batch["taken"] = np.zeros(len(alignment), bool)
+        kinds = cover(
+            len(alignment), first, last, np.array([types.index(span.label_) for span in entities], int)
+        )
+        labels = np.where(
+            kinds < 0, 0, label_numbers(kinds, np.isin(batch.tokens, first), np.isin(batch.tokens, last))
+        )
+        allowed = labels[:, None] == np.arange(len(label_names(types)))
+        unannotated = np.flatnonzero(example.reference.to_array("ENT_IOB") == 0)
+        allowed[
+            alignment.tokens(
+                [token for token in unannotated.tolist() if not example.reference[token].is_space]
+            )
+        ] = True
+        cost = np.zeros(allowed.shape)
+        cost[:, 0] = MISSED_ENTITY * ~allowed[:, 0]
+        return self._course.learner.lessons(batch, list(split(self._network, batch, Truth(allowed, cost))))
