@@ -30,7 +30,10 @@ class Cluster:
 
 
 def chain_keys(doc: Doc, prefix: str | None = None) -> list[str]:
-    """In order of their numbers. Without a prefix: the usual one or, if the Doc has none such, the first of ours."""
+    """In order of their numbers.
+
+    Without a prefix: the usual one or, if the Doc has none such, the first of ours.
+    """
     numbered = [
         (parts[0], int(parts[2]), key) for key in doc.spans if (parts := key.rpartition("_"))[2].isdecimal()
     ]

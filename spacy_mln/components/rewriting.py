@@ -30,7 +30,10 @@ class ResolvedText:
     replacements: list[Replacement]
 
     def to_original(self, start: int, end: int) -> tuple[int, int]:
-        """The original's characters behind `text[start:end]`. Any part of a replacement gives the whole pronoun."""
+        """The original's characters behind `text[start:end]`.
+
+        Any part of a replacement gives the whole pronoun.
+        """
         if not 0 <= start <= end <= len(self.text):
             raise IndexError(f"{start}:{end} lies outside the resolved text of {len(self.text)} characters")
         first = self._source(start)[0]
@@ -59,7 +62,9 @@ def resolve_text(
     replace: Callable[[Span, Cluster], bool] | None = None,
     prefix: str | None = None,
 ) -> ResolvedText:
-    """`replace(mention, cluster)` chooses among all mentions; by default, third-person pronouns but reflexives."""
+    """`replace(mention, cluster)` chooses among all mentions; by default, third-person pronouns but
+    reflexives.
+    """
     targets: dict[int, _Target] = {}
     groups = [doc.spans[key] for key in chain_keys(doc, prefix) if len(doc.spans[key])]
     for group, cluster in zip(groups, get_clusters(doc, prefix), strict=True):

@@ -80,7 +80,10 @@ class Batch(Evidence):
         return self.docs[self.documents[first]][self.positions[first] : self.positions[last] + 1]
 
     def locate(self, spans_of: Callable[[Doc], Sequence[Span]]) -> tuple[np.ndarray, np.ndarray, list[Span]]:
-        """The first and last token of each Doc's spans, and the spans. Those of white space alone are left out."""
+        """The first and last token of each Doc's spans, and the spans.
+
+        Those of white space alone are left out.
+        """
         found = [
             (offset, span)
             for offset, doc in zip(self.offsets.tolist(), self.docs, strict=False)

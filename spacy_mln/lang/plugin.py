@@ -35,7 +35,8 @@ class Plugin:
     find_heads: Callable[["Batch", np.ndarray, np.ndarray], np.ndarray]  # of spans, by first and last token
     gold_labels: Mapping[str, Callable[["Doc"], list[str | None] | None]] = field(default_factory=dict)
     gold_head: Callable[["Span"], int | None] = lambda span: None  # from an annotated tree, if any
-    # A name as it must stand in a pronoun's place, and how many more tokens it replaces; None leaves the pronoun.
+    # A name as it must stand in a pronoun's place, and how many more tokens it replaces; None leaves the
+    # pronoun.
     inflect: Callable[[str, "Span", str], tuple[str, int] | None] = lambda name, pronoun, usage: None
     type_aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # other names of entity types
     requires: Mapping[str, str] = field(default_factory=dict)  # token attributes, and what would set them

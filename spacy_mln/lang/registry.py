@@ -1,4 +1,7 @@
-"""The registry of language plugins. Other packages add to it through the `spacy_mln_languages` entry points."""
+"""The registry of language plugins.
+
+Other packages add to it through the `spacy_mln_languages` entry points.
+"""
 
 from typing import TYPE_CHECKING
 

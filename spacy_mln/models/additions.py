@@ -69,7 +69,8 @@ class Additions:
             )
         for name in rules.predicates.keys() - base.predicates.keys() - self.evidence.keys():
             raise MlnError(
-                f"{source}: {unknown_name('predicate', name, [*base.predicates, *self.evidence])}. A predicate of your own needs a source in the `evidence` setting"
+                f"{source}: {unknown_name('predicate', name, [*base.predicates, *self.evidence])}. A "
+                "predicate of your own needs a source in the `evidence` setting"
             )
         return rules
 

@@ -49,7 +49,9 @@ def _strongest_first(found: Sequence[Reason]) -> list[Reason]:
 
 
 def explain_labels(network: Network, batch: Batch, tokens: Sequence[int], top: int) -> list[Explanation]:
-    """A label's score takes its neighbours' labels as chosen, so a label that does not fit them scores -inf."""
+    """A label's score takes its neighbours' labels as chosen, so a label that does not fit them
+    scores -inf.
+    """
     problem, names = network.labelling(batch, 0, len(batch.tokens)), network.weights.labels
     scores = network.scores(batch, problem.rows)
     best, marginals, width = network.best(batch), problem.marginals(scores), scores[0].shape[1]
@@ -95,7 +97,8 @@ def _mention_number(batch: Batch, span: Span) -> int:
         found = np.flatnonzero((heads >= span.start) & (heads < span.end))
     if not len(found):
         raise MlnError(
-            f"{span.text!r} (token {span.start}) is not a mention; a rule that names it with Text would make it one"
+            f"{span.text!r} (token {span.start}) is not a mention; a rule that names it with Text "
+            "would make it one"
         )
     return int(found[np.abs(ends[found] - starts[found] - len(span)).argmin()])
 

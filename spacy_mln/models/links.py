@@ -12,7 +12,10 @@ from spacy_mln.logic.syntax import Formula
 
 
 def constraints_of(rules: PairRules, own: list[Formula], batch: Batch) -> Constraints:
-    """The user's hard formulas all hold, or this raises. The model's cannot-links give way to their must-links."""
+    """The user's hard formulas all hold, or this raises.
+
+    The model's cannot-links give way to their must-links.
+    """
     hard = list(rules.hard_rules(batch, batch["mention_document"]))
     sides = [rule.sides for rule in hard if rule.sides is not None]
     apart = [rule.pairs for rule in hard if rule.pairs is not None and not rule.ties]

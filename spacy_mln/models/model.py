@@ -82,7 +82,8 @@ class Model:
         network = self.networks.get(stage)
         if network is None or not self.is_trained(stage):
             raise MlnError(
-                f"There are no weights for {stage.rules_file} in the language '{self._language}'. Train them on an "
+                f"There are no weights for {stage.rules_file} in the language '{self._language}'. "
+                "Train them on an "
                 "annotated corpus with `spacy train`, starting from a config in spacy-mln's configs folder "
                 "(see docs/training.md), or add the component from a trained pipeline with `source=`"
             )
@@ -114,7 +115,8 @@ class Model:
             for attribute, provider in self.plugin.requires.items():
                 if not doc.has_annotation(attribute) and not all(token.is_space for token in doc):
                     raise MlnError(
-                        f"The '{self.plugin.name}' plugin reads each token's {attribute}, and this Doc has none: put {provider} before this component"
+                        f"The '{self.plugin.name}' plugin reads each token's {attribute}, and this "
+                        f"Doc has none: put {provider} before this component"
                     )
         return Batch(docs, self.plugin, self.observers, self._words, self.joiner.predicates, self.vocabulary)
 

@@ -57,7 +57,8 @@ class Stored(NamedTuple):
             manifest = json.loads(read(MANIFEST) or b"")
             if manifest["format"] > FORMAT:
                 raise MlnError(
-                    f"{origin} has format {manifest['format']}, newer than this release's {FORMAT}: upgrade spacy-mln"
+                    f"{origin} has format {manifest['format']}, newer than this release's {FORMAT}: "
+                    "upgrade spacy-mln"
                 )
             names, settings = list(manifest["files"]), dict(manifest["settings"])
         except MlnError:

@@ -27,7 +27,8 @@ class Alignment:
         self._their_starts = np.append(0, self._their_ends)[:-1]
         if ours[-1:].sum() != self._their_ends[-1:].sum():
             raise MlnError(
-                f"An example's two Docs differ in text: {example.predicted.text[:60]!r} and {example.reference.text[:60]!r}"
+                f"An example's two Docs differ in text: {example.predicted.text[:60]!r} and "
+                f"{example.reference.text[:60]!r}"
             )
 
     def __len__(self) -> int:

@@ -92,7 +92,8 @@ class CorefTrainer:
             ):
                 if stage != SPEAKERS:
                     raise MlnError(
-                        f"The examples do not annotate {stage.query}, and there are no weights for {stage.rules_file} to keep"
+                        f"The examples do not annotate {stage.query}, and there are no weights for "
+                        f"{stage.rules_file} to keep"
                     )
                 before = learner.weights()
             # Weights that the user left open here start at 0.
@@ -174,7 +175,9 @@ class CorefTrainer:
 
 
 def _marks_every_mention(annotations: Iterable[Annotation]) -> bool:
-    """A corpus with next to no singletons leaves most noun phrases unmarked, and cannot teach what a head is."""
+    """A corpus with next to no singletons leaves most noun phrases unmarked, and cannot teach what
+    a head is.
+    """
     complete = [annotation for annotation in annotations if not annotation.partial]
     sizes = [len(chain) for annotation in complete for chain in annotation.chains.values()]
     return any("mentions" in annotation.doc.spans for annotation in complete) or 4 * sizes.count(1) > len(

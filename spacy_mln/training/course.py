@@ -43,7 +43,8 @@ def _content(doc: Doc) -> bytes:
 
 
 def fingerprint(example: Example) -> bytes:
-    # The training loop copies the predicted Doc and lets other components annotate it, so only its words count.
+    # The training loop copies the predicted Doc and lets other components annotate it, so only its words
+    # count.
     return hashlib.blake2b(
         example.predicted.to_array("ORTH").tobytes() + _content(example.reference)
     ).digest()

@@ -47,7 +47,8 @@ class EntityTrainer:
             return []
         for name in {span.label_ for span in entities}.difference(types):
             raise MlnError(
-                f"The label {name} is not among {', '.join(types)}: initialize with examples of it, or list it in `labels`"
+                f"The label {name} is not among {', '.join(types)}: initialize with examples of it, "
+                "or list it in `labels`"
             )
         batch, (first, last) = self.model.batch([example.predicted]), alignment.spans(entities)
         batch["taken"] = np.zeros(len(alignment), bool)

@@ -15,7 +15,10 @@ LOWEST_SCORE = -200.0  # soft scores stop here, so that only hard formulas give 
 
 @kernel
 def viterbi(scores: np.ndarray, tables: np.ndarray, edges: np.ndarray, labels: int) -> np.ndarray:
-    """The best label of each item, or -1 throughout a chain that has no valid labelling. Overwrites `scores`."""
+    """The best label of each item, or -1 throughout a chain that has no valid labelling.
+
+    Overwrites `scores`.
+    """
     count, width = scores.shape
     best, flat = np.empty(count, np.int32), tables.reshape(tables.size)
     reach = np.empty(width, np.float32)
@@ -93,7 +96,10 @@ def _forward_backward(
     beliefs: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Marginals of one chain from its potentials in `local`. Adds pair marginals to `counts` unless it is empty."""
+    """Marginals of one chain from its potentials in `local`.
+
+    Adds pair marginals to `counts` unless it is empty.
+    """
     _, labels, width = tables.shape
     for label in range(width):
         beliefs[label] = local[label]

@@ -31,7 +31,9 @@ class Features(NamedTuple):
 
 
 class FeatureIndex:
-    """Gives each formula, for each choice of its evidence constants, a run of positions in a weight vector."""
+    """Gives each formula, for each choice of its evidence constants, a run of positions in a weight
+    vector.
+    """
 
     def __init__(self, templates: Sequence[Template]) -> None:
         # The clauses of one formula share its weights, so they share a salt.

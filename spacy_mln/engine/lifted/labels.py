@@ -57,7 +57,9 @@ class LabelSet:
 
 
 class Design(NamedTuple):
-    """A sparse matrix: weight k adds `amounts[i]` to `cells[i]`, for i from `bounds[k]` to `bounds[k + 1]`."""
+    """A sparse matrix: weight k adds `amounts[i]` to `cells[i]`, for i from `bounds[k]` to
+    `bounds[k + 1]`.
+    """
 
     bounds: np.ndarray
     cells: np.ndarray

@@ -215,7 +215,8 @@ class Labelling(_Exclusive):
             broken = np.flatnonzero(tables[table, best[first], best[second]] == -np.inf)
             if not len(broken) or best.min() < 0:
                 return best, informed
-            # Messages are approximate in loops, and ties break apart, so settle one end of a broken hard link.
+            # Messages are approximate in loops, and ties break apart, so settle one end of a broken hard
+            # link.
             pair = self.links[:2, broken[0]]
             free = pair[np.isfinite(settled[pair, : self.labels]).sum(axis=1) > 1]
             if not len(free):

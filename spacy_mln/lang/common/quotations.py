@@ -79,7 +79,9 @@ def quotations(batch: Batch) -> Stretches:
 
 @observers.add("labelled_lines")
 def labelled_lines(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first token, the colon and the last token of each turn, in Docs that name no speakers themselves."""
+    """The first token, the colon and the last token of each turn, in Docs that name no speakers
+    themselves.
+    """
     colons = np.flatnonzero(
         batch.among("Word", ": ：") & batch["space_after"] & ~batch["SentenceStart"]
     ).astype(np.int32)

@@ -33,7 +33,9 @@ def usage(batch: Batch) -> Coded:
 
 @observers.add("short_form")
 def short_form(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mention without a parenthesis, apposition, relative clause or final 's, and whether it keeps a capital."""
+    """The mention without a parenthesis, apposition, relative clause or final 's, and whether it
+    keeps a capital.
+    """
     heads, first, last, sentence = batch["Head"], batch["First"], batch["Last"], batch["sentence"]
     clause = (
         batch.among("Tag", "Wh Comma Period Pronoun To") | batch.among("Word", "( [ that") | batch["verb"]
@@ -66,7 +68,10 @@ def short_form(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 @observers.add("fitness")
 def fitness(batch: Batch) -> np.ndarray:
-    """Names come first, fuller ones before shorter; then nouns, and pronouns last. Ties go to the earliest."""
+    """Names come first, fuller ones before shorter; then nouns, and pronouns last.
+
+    Ties go to the earliest.
+    """
     first, last, _ = batch["short_form"]
     names = running_count(batch["name_part"])
     name_length = np.minimum(names[last] - names[first] + batch["name_part"][first], 3)

@@ -187,7 +187,9 @@ def reach(batch: Batch) -> np.ndarray:
 
 @observers.add("likenesses")
 def likenesses(batch: Batch) -> list[tuple[Sets, Sets, int]]:
-    """Candidates beyond that reach: keys that a mention asks for, keys that it offers, and how many to take."""
+    """Candidates beyond that reach: keys that a mention asks for, keys that it offers, and how many
+    to take.
+    """
     pronoun, speech = batch["Pronoun"], batch.among("Kind", "Speech")
     heads, forms = batch["head_set"], batch.column("Form")
     person = batch.among("Type", "Person") & batch.among("Number", "Singular") & ~speech

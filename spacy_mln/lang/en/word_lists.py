@@ -36,13 +36,14 @@ MALE_NOUNS = _words("""
 """)
 FEMALE_NOUNS = _words("""
     mrs mrs. ms ms. miss madam madame ma'am mme mme. mlle mlle. mademoiselle dame lady ladies frau fräulein
-    signora signorina señora señorita doña woman women girl lass gal female mother mom mommy mum mummy mama mamma
-    ma daughter sister aunt auntie aunty niece wife bride fiancée girlfriend widow spinster maiden maid housemaid
-    grandmother grandma granny granddaughter stepmother stepdaughter stepsister godmother goddaughter queen
-    princess empress duchess countess baroness marchioness viscountess tsarina nun abbess matriarch matron
-    actress waitress hostess stewardess governess mistress headmistress schoolmistress landlady heroine witch
-    goddess priestess heiress seamstress sorceress housewife schoolgirl ballerina businesswoman chairwoman
-    congresswoman policewoman saleswoman spokeswoman stateswoman noblewoman sportswoman frenchwoman englishwoman
+    signora signorina señora señorita doña woman women girl lass gal female mother mom mommy mum mummy mama
+    mamma ma daughter sister aunt auntie aunty niece wife bride fiancée girlfriend widow spinster maiden
+    maid housemaid grandmother grandma granny granddaughter stepmother stepdaughter stepsister godmother
+    goddaughter queen princess empress duchess countess baroness marchioness viscountess tsarina nun abbess
+    matriarch matron actress waitress hostess stewardess governess mistress headmistress schoolmistress
+    landlady heroine witch goddess priestess heiress seamstress sorceress housewife schoolgirl ballerina
+    businesswoman chairwoman congresswoman policewoman saleswoman spokeswoman stateswoman noblewoman
+    sportswoman frenchwoman englishwoman
 """)
 TITLES = _words("""
     mr mr. mrs mrs. ms ms. miss mister sir lord lady dame madam madame dr dr. doctor prof prof. professor
