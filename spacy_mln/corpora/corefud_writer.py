@@ -26,7 +26,7 @@ def write(documents: list[Document], path: Path, losses: Counter[str]) -> None:
                 piece
                 for chain, entity in zip(document.chains, entity_ids, strict=False)
                 for mention in _uncrossed(chain, losses)
-                for piece in _pieces(replace(mention, head=document.head_of(mention)), entity)
+                for piece in _pieces(_with_head(document, mention, losses), entity)
             ]
             attributes = _attributes(document, bracket_cells(pieces))
             file.write(f"# newdoc id = {document.name}\n# global.Entity = {DEFAULT_FIELDS}\n")
@@ -34,6 +34,15 @@ def write(documents: list[Document], path: Path, losses: Counter[str]) -> None:
                 file.write(f"# sent_id = {re.sub(r'[ /]', '_', document.name)}-{number}\n")
                 file.writelines(f"{line}\n" for line in _sentence(document, sentence, attributes, losses))
                 file.write("\n")
+
+
+def _with_head(document: Document, mention: Mention, losses: Counter[str]) -> Mention:
+    head = document.head_of(mention)
+    if head is None and len(mention.pieces()) > 1:
+        # CorefUD's tools take the first word for a missing head, but fail if the mention has gaps.
+        losses["discontinuous mentions given their first word as head"] += 1
+        head = mention.start
+    return replace(mention, head=head)
 
 
 def _pieces(mention: Mention, entity: str) -> Iterator[tuple[str, str, range]]:
@@ -123,5 +132,5 @@ def _syntax(node: Node, index: int, ids: dict[int, str]) -> tuple[str, str, str]
     if node.empty:
         return "", "", "|".join(f"{head_id(head)}:{relation}" for head, relation in node.parents)
     if node.head is None:
-        return "", node.dep, ""
+        return "0", "", ""
     return head_id(node.head), "root" if node.dep == "ROOT" else node.dep, ""

@@ -85,6 +85,8 @@ class Document:
     spans: dict[str, list[Mention]] = field(default_factory=dict)
     multiwords: list[Multiword] = field(default_factory=list)
     losses: Counter[str] = field(default_factory=Counter)
+    # False where zeros were stored on their verb, which does not say which of two came first.
+    zeros_in_order: bool = True
 
     def set_chains(self, chains: Iterable[Iterable[Mention]], old_keys: Sequence[str] = ()) -> None:
         """Put chains in text order. Quotations that name a chain by one of `old_keys` follow it."""

@@ -93,7 +93,7 @@ def restore_zeros(document: Document) -> Document:
         pieces = (range(moved[piece.start], moved[piece[-1]] + 1) for piece in mention.pieces())
         return Mention(tuple(index for piece in pieces for index in piece), mention.label)
 
-    return _rebuilt(document, nodes, moved, move)
+    return replace(_rebuilt(document, nodes, moved, move), zeros_in_order=False)
 
 
 def _moved_node(node: Node, moved: list[int]) -> Node:

@@ -57,6 +57,8 @@ def create_corpus(
             loaded.clear()
             docs = (doc for doc in read_docs(path, nlp.vocab, format) if len(doc))
             loaded[nlp.vocab] = list(islice(docs, limit or None))
+        if not loaded[nlp.vocab]:
+            raise MlnError(f"{path}: found no documents")
         for gold in loaded[nlp.vocab]:
             predicted = nlp.make_doc(gold.text) if raw_text else _bare_copy(gold)
             _hand_over(gold, predicted, mentions)

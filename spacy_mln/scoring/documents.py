@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
@@ -97,8 +97,14 @@ def _place(mention: Mention, side: _Side, key: _Side, settings: Settings) -> Pla
     return Placed(positions, identifying_head, head, mention_type, side.parents(head))
 
 
-def _chains(side: _Side, key: _Side, settings: Settings) -> list[list[Placed]]:
+def _chains(side: _Side, key: _Side, settings: Settings, zeros_in_order: bool) -> list[list[Placed]]:
     chains = ([_place(mention, side, key, settings) for mention in chain] for chain in side.document.chains)
+    if not zeros_in_order:
+        # Two zeros on one verb then pair up in the order of their chains.
+        chains = (
+            [replace(mention, rank=rank) if mention.is_zero else mention for mention in chain]
+            for rank, chain in enumerate(chains)
+        )
     if settings.zeros == "ignore":
         chains = ([mention for mention in chain if not mention.is_zero] for chain in chains)
     return partition(chains, settings.singletons)
@@ -110,7 +116,8 @@ def count_documents(keys: list[Document], responses: list[Document], settings: S
     for key_document, response_document in zip(keys, pair_documents(keys, responses), strict=True):
         positions = common_positions(key_document, response_document)
         key, response = _Side(key_document, positions[0]), _Side(response_document, positions[1])
-        gold, predicted = _chains(key, key, settings), _chains(response, key, settings)
+        zeros_in_order = key_document.zeros_in_order and response_document.zeros_in_order
+        gold, predicted = (_chains(side, key, settings, zeros_in_order) for side in (key, response))
         gold_mentions = [mention for chain in gold for mention in chain]
         mentions = [mention for chain in predicted for mention in chain]
         matched = match_mentions(gold_mentions, mentions, settings.match, settings.zeros)

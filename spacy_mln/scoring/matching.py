@@ -27,6 +27,8 @@ class Placed:
     mention_type: str = field(compare=False)
     # The governors and relations of a zero.
     parents: frozenset[tuple[Position, str]] = field(compare=False)
+    # Breaks ties ahead of text order.
+    rank: int = field(default=0, compare=False)
 
     @property
     def is_zero(self) -> bool:
@@ -107,7 +109,9 @@ def _assign(
     """Pair mentions that have a place in common. Ties go to earlier mentions, and keep text order."""
     from spacy_mln.scoring.assignment import best_pairs
 
-    rows, columns = (sorted(side, key=lambda each: (each.order(), each.head)) for side in (keys, responses))
+    rows, columns = (
+        sorted(side, key=lambda each: (each.rank, each.order(), each.head)) for side in (keys, responses)
+    )
     columns_at = defaultdict(list)
     for column, response in enumerate(columns):
         for place in response_places(response):

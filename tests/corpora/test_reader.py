@@ -98,3 +98,8 @@ def test_a_damaged_docbin(nlp, tmp_path):
 def test_the_entry_point_imports_nothing_heavy():
     code = "import sys, spacy_mln.corpora.reader; print(*{'scipy', 'numba', 'spacy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_an_empty_corpus_is_an_error(nlp, save):
+    with pytest.raises(MlnError, match="found no documents"):
+        list(corpus(path=str(save("a.conllu", "")))(nlp))

@@ -38,3 +38,10 @@ def test_every_expected_row(data, scorer, row_count):
         if found != pytest.approx({part: float(row[part]) for part in found}, abs=1e-4):
             wrong.append((row["case"], row["metric"], found))
     assert wrong == []
+
+
+@pytest.mark.parametrize("name", ["out.spacy", "out.jsonl", "out.conll", "out.mmax"])
+def test_a_converted_key_with_several_zeros_on_a_verb_scores_full_marks(data, tmp_path, name):
+    key = data / "GOLEMcoref/data/gold_annotations/italian/conllu/dev.conllu"
+    CliRunner().invoke(app, ["convert", str(key), str(tmp_path / name)])
+    assert scores(key, tmp_path / name)["conll"]["f1"] == pytest.approx(1)
