@@ -93,7 +93,8 @@ class Additions:
         if callable(source):
             return partial(_located, source)
         raise MlnError(
-            f'evidence: the source of {name} must be {{"words": list or file}}, {{"spans": key}} or {{"@misc": function}}'
+            f'evidence: the source of {name} must be {{"words": list or file}}, '
+            f'{{"spans": key}} or {{"@misc": function}}'
         )
 
 

@@ -72,19 +72,22 @@ def _pass_through(
 
 @kernel
 def _count_pair(
-    left: np.ndarray, at: int, right: np.ndarray, tables: np.ndarray, table: int, counts: np.ndarray
+    left: np.ndarray, at: int, right: np.ndarray, reached: np.ndarray, table: int, counts: np.ndarray
 ) -> None:
-    _, labels, width = tables.shape
+    """Add an edge's pair marginals, short of the factor from its table.
+
+    `reached` is `right` through the table.
+    """
+    _, labels, width = counts.shape
     total = 0.0
     for label in range(labels):
-        for other in range(labels):
-            total += left[at + label] * tables[table, label, other] * right[other]
+        total += left[at + label] * reached[label]
     if total > 0:
         for label in range(labels):
-            mass = left[at + label] / total
-            if mass > 0:
-                for other in range(labels):
-                    counts[table, label, other] += mass * tables[table, label, other] * right[other]
+            for lane in range(0, width, LANES):
+                add_scaled(
+                    counts, (table * labels + label) * width + lane, right, lane, left[at + label] / total
+                )
 
 
 @kernel
@@ -109,14 +112,14 @@ def _forward_backward(
             beliefs[np.uint64(cell)] *= local[np.uint64(cell)]
         _normalise(beliefs, item * width, labels)
     _normalise(beliefs, (len(edges) - 1) * width, labels)
-    behind, onward = np.ones(width), np.empty(width)
+    behind, onward = np.ones(width), np.zeros(width)
     for item in range(len(edges) - 2, -1, -1):
         for label in range(labels):
             onward[label] = behind[label] * local[np.uint64((item + 1) * width + label)]
         _normalise(onward, 0, labels)
-        if len(counts):
-            _count_pair(beliefs, item * width, onward, tables, edges[item], counts)
         _pass_through(onward, 0, reverse, edges[item], behind, 0)
+        if len(counts):
+            _count_pair(beliefs, item * width, onward, behind, edges[item], counts)
         for label in range(labels):
             beliefs[np.uint64(item * width + label)] *= behind[label]
         _normalise(beliefs, item * width, labels)
@@ -152,7 +155,7 @@ def propagate(
     count, width = scores.shape
     labels, chains = tables.shape[1], len(stale)
     potentials, beliefs = np.empty(count * width), np.empty(count * width)
-    messages, cavity, message = np.ones((len(ends), width)), np.empty(labels), np.empty(width)
+    messages, cavity, message = np.ones((len(ends), width)), np.empty(labels), np.zeros(width)
     longest = 0
     for chain in range(chains):
         if stale[chain]:
@@ -195,7 +198,8 @@ def propagate(
                 if counting:
                     if table >= 0:
                         _cavity(beliefs, ends[partner] * width, messages[partner], message[:labels])
-                        _count_pair(cavity, 0, message, tables, table, counts)
+                        _pass_through(message, 0, reverse, table, local, 0)
+                        _count_pair(cavity, 0, message, local, table, counts)
                     continue
                 _pass_through(cavity, 0, tables if table >= 0 else reverse, max(table, ~table), message, 0)
                 _normalise(message, 0, labels)

@@ -121,7 +121,8 @@ def _clauses(network: Network, template: Template, registers: np.ndarray) -> Ite
             }
             names |= template.label_constants(row)
             terms = {key: Constant(spell(name)) for key, name in names.items()}
-            yield f"{value * template.clause.share:.8g} {format_clause([substitute(each, terms) for each in literals])}"
+            text = format_clause([substitute(literal, terms) for literal in literals])
+            yield f"{value * template.clause.share:.8g} {text}"
 
 
 def _respelled(literal: Literal) -> Literal:

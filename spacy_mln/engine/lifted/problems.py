@@ -178,7 +178,7 @@ class Labelling(_Exclusive):
             tolerance,
             counts,
         )
-        return beliefs, counts, ends, messages
+        return beliefs, counts * tables[0, : len(counts)], ends, messages
 
     def marginals(self, scores: Scores) -> np.ndarray:
         if len(self.rows) > 1:
@@ -188,10 +188,28 @@ class Labelling(_Exclusive):
         return (odds / np.maximum(odds.sum(axis=0), 1e-30)).T
 
     def expectations(self, scores: Scores) -> list[np.ndarray]:
+        if len(self.rows) == 1:
+            return [np.pad(self.marginals(scores), ((0, 0), (0, scores[0].shape[1] - self.labels)))]
         beliefs, counts, _, _ = self._propagate(scores, self.links, 0.02, True, counting=True)
-        counts = counts.reshape(len(counts), self.labels * beliefs.shape[1])
+        return [beliefs, *self._by_section(counts, beliefs.shape[1])]
+
+    def clamped(self, scores: Scores, allowed: np.ndarray) -> list[np.ndarray]:
+        if np.count_nonzero(allowed) > len(allowed):
+            return super().clamped(scores, allowed)
+        labels, width = allowed.argmax(axis=1), allowed.shape[1]
+        chained = np.flatnonzero(self.edges >= 0)
+        first, second, table = np.concatenate(
+            [[chained, chained + 1, self.edges[chained]], self.links], axis=1
+        )
+        cells = (table * self.labels + labels[first]) * width + labels[second]
+        return [
+            allowed,
+            *self._by_section(np.bincount(cells, minlength=sum(part.size for part in scores[1:])), width),
+        ]
+
+    def _by_section(self, counts: np.ndarray, width: int) -> list[np.ndarray]:
         splits = np.cumsum([len(rows.first) for rows in self.rows[1:]], dtype=int)
-        return [beliefs, *np.split(counts, splits)[:-1]]
+        return np.split(counts.reshape(-1, self.labels * width), splits)[:-1]
 
     def mass(self, marginals: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         return (marginals * allowed).sum(axis=1)

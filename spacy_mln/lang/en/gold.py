@@ -8,16 +8,17 @@ _TAGS = {
         "Noun": "NN", "Nouns": "NNS", "Name": "NNP", "Names": "NNPS", "Pronoun": "PRP", "Possessive": "PRP$",
         "Clitic": "POS", "Determiner": "DT PDT", "Adjective": "JJ JJR JJS AFX", "Numeral": "CD $",
         "Adverb": "RB RBR RBS RP", "Preposition": "IN", "To": "TO", "Conjunction": "CC",
-        "Wh": "WDT WP WP$ WRB", "Base": "VB", "Finite": "VBD VBP VBZ MD", "Gerund": "VBG", "Participle": "VBN",
-        "Comma": ", :", "Period": ".", "Bracket": "-LRB- -RRB- `` ''", "Hyphen": "HYPH",
+        "Wh": "WDT WP WP$ WRB", "Base": "VB", "Finite": "VBD VBP VBZ MD", "Gerund": "VBG",
+        "Participle": "VBN", "Comma": ", :", "Period": ".", "Bracket": "-LRB- -RRB- `` ''", "Hyphen": "HYPH",
         "Other": "UH FW SYM LS GW EX ADD NFP XX",
     }.items()
     for treebank in group.split()
 }  # fmt: skip
 _NOMINAL_ROLES = {
     "nsubj": "Subject", "obj": "Object", "iobj": "Object", "obl": "Oblique", "nmod": "Complement",
-    "compound": "Modifier", "flat": "Modifier", "nummod": "Modifier", "amod": "Modifier", "appos": "Apposition",
-    "conj": "Conjunct", "expl": "Expletive", "vocative": "Loose", "root": "Loose", "parataxis": "Loose",
+    "compound": "Modifier", "flat": "Modifier", "nummod": "Modifier", "amod": "Modifier",
+    "appos": "Apposition", "conj": "Conjunct", "expl": "Expletive",
+    "vocative": "Loose", "root": "Loose", "parataxis": "Loose",
 }  # fmt: skip
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 

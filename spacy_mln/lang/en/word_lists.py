@@ -26,13 +26,13 @@ QUANTIFIERS = _words("all any both each either every few many most much neither 
 # Only words whose meaning fixes the gender: an occupation such as "nurse" or "pilot" says nothing.
 MALE_NOUNS = _words("""
     mr mr. mister sir lord master messrs monsieur m. herr signor señor don sheikh sultan emir shah tsar czar
-    man men gentleman boy lad guy fellow chap bloke dude male father dad daddy papa pa son brother uncle nephew
-    husband groom bridegroom fiancé boyfriend widower bachelor grandfather grandpa granddad grandson stepfather
-    stepson stepbrother godfather godson king prince emperor duke earl baron viscount marquis marquess knight
-    squire monk friar abbot pope patriarch waiter landlord headmaster schoolmaster schoolboy hero wizard
-    businessman chairman congressman policeman fireman salesman spokesman statesman clergyman nobleman footman
-    coachman horseman fisherman postman workman countryman kinsman craftsman sportsman frenchman englishman
-    irishman cowboy manservant butler
+    man men gentleman boy lad guy fellow chap bloke dude male father dad daddy papa pa son brother uncle
+    nephew husband groom bridegroom fiancé boyfriend widower bachelor grandfather grandpa granddad grandson
+    stepfather stepson stepbrother godfather godson king prince emperor duke earl baron viscount marquis
+    marquess knight squire monk friar abbot pope patriarch waiter landlord headmaster schoolmaster schoolboy
+    hero wizard businessman chairman congressman policeman fireman salesman spokesman statesman clergyman
+    nobleman footman coachman horseman fisherman postman workman countryman kinsman craftsman sportsman
+    frenchman englishman irishman cowboy manservant butler
 """)
 FEMALE_NOUNS = _words("""
     mrs mrs. ms ms. miss madam madame ma'am mme mme. mlle mlle. mademoiselle dame lady ladies frau fräulein
