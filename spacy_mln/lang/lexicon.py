@@ -1,6 +1,7 @@
 """A table of words and their classes, derived from outside resources."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -19,8 +20,7 @@ class Lexicon:
 
     def rows(self, words: Sequence[str]) -> np.ndarray:
         """Each word's row, or -1."""
-        find = self._rows.get
-        return np.array([find(word, -1) for word in words], np.int32)
+        return np.fromiter(map(self._rows.get, words, repeat(-1)), np.int32, len(words))
 
     def column(self, name: str, rows: np.ndarray) -> Coded:
         return Coded(np.where(rows < 0, -1, self._codes[name][rows]), self._values[name])

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,11 +30,13 @@ class Symbols:
     def ids(self, names: Iterable[str | None]) -> np.ndarray:
         names = list(names)
         known = self._ids
-        for name in dict.fromkeys(names):
-            if name not in known:
-                known[name] = len(self.names)
+        ids = np.fromiter(map(known.get, names, repeat(-2)), np.int32, len(names))
+        for position in np.flatnonzero(ids == -2).tolist():
+            name = names[position]
+            ids[position] = known.setdefault(name, len(self.names))
+            if len(known) > len(self.names) + 1:
                 self.names.append(name)  # type: ignore[arg-type]
-        return np.fromiter(map(known.__getitem__, names), np.int32, len(names))
+        return ids
 
     def id(self, name: str) -> int:
         return self._ids[name] if name in self._ids else int(self.ids([name])[0])

@@ -17,7 +17,7 @@ from spacy_mln.engine.lifted.keys import (
     salts,
 )
 from spacy_mln.engine.lifted.planning import Template
-from spacy_mln.engine.lifted.registers import BLOCK, BoundProgram, fill_registers
+from spacy_mln.engine.lifted.registers import BLOCK, BoundProgram, fill_registers, load_rows
 from spacy_mln.engine.lifted.weights import FormulaWeights
 from spacy_mln.jit import kernel
 
@@ -139,13 +139,12 @@ def _ground(
     keys, failed = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int32)
     for start in range(0, len(first), BLOCK):
         count = min(BLOCK, len(first) - start)
-        fill_registers(steps, data, first, second, start, count, registers)
+        load_rows(first, second, start, count, registers)
+        fill_registers(steps, data, count, registers)
         for template in range(len(salts)):
             combine(
                 registers,
-                slots,
-                slot_bounds[template],
-                slot_bounds[template + 1],
+                slots[slot_bounds[template] : slot_bounds[template + 1]],
                 salts[template],
                 count,
                 keys,

@@ -68,8 +68,6 @@ def insert(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 def combine(
     registers: np.ndarray,
     slots: np.ndarray,
-    start: int,
-    stop: int,
     salt: int,
     count: int,
     keys: np.ndarray,
@@ -79,7 +77,7 @@ def combine(
     for row in range(count):
         keys[row] = salt
         failed[row] = 0
-    for slot in range(start, stop):
+    for slot in range(len(slots)):
         values, stride, last = registers[slots[slot, 0]], slots[slot, 1], np.int32(slots[slot, 2] - 1)
         for row in range(count):
             keys[row] += values[row] * stride

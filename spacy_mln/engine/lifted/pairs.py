@@ -14,7 +14,7 @@ from spacy_mln.engine.lifted.joins import Joiner, UnsupportedFormula
 from spacy_mln.engine.lifted.network import Scorer
 from spacy_mln.engine.lifted.planning import ITEM, PAIR, Section, Template, add_pair_template, plain_clauses
 from spacy_mln.engine.lifted.problems import Rows, Scores, ranges
-from spacy_mln.engine.lifted.registers import EQUAL, FIRST, IS, LOOK_UP, NOT, SECOND, Step
+from spacy_mln.engine.lifted.registers import EQUAL, FIRST, NOT, SECOND, Step
 from spacy_mln.engine.lifted.weights import Weights
 from spacy_mln.logic.syntax import Formula
 
@@ -80,9 +80,8 @@ class PairRules(Scorer):
             return
         items = np.arange(evidence.size(self.item_type), dtype=np.int32)
         registers, steps = section.program.run(evidence, items, items), section.program.steps
-        sides = [ON_FIRST, ON_SECOND]
-        for step in steps[2:]:
-            sides.append(sides[step.x] | (0 if step.operation in (LOOK_UP, IS, NOT) else sides[step.y]))
+        inputs = map(section.program.inputs, range(len(steps)))
+        sides = [ON_FIRST * (FIRST in each) + ON_SECOND * (SECOND in each) for each in inputs]
         for template in section.templates:
             values = {ON_FIRST: np.zeros_like(items), ON_SECOND: np.zeros_like(items)}
             rest, compared, unequal = [], False, False

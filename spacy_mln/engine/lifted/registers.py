@@ -12,7 +12,7 @@ import numpy as np
 from spacy_mln.engine.lifted.evidence import Agreement, Evidence, Gap
 from spacy_mln.jit import kernel
 
-BLOCK = 256
+BLOCK = 512
 FIRST, SECOND = 0, 1
 INPUT, LOOK_UP, IS, EQUAL, NOT, PAIR, GAP, AGREEMENT, OVERLAP = range(9)
 
@@ -44,6 +44,14 @@ class Program:
             self.steps.append(step)
         return self._registers[step]
 
+    def inputs(self, register: int) -> list[int]:
+        """The registers that lead to this one, in the order in which they must be filled, and then itself."""
+        step = self.steps[register]
+        if step.operation == INPUT:
+            return [register]
+        sources = (step.x,) if step.operation in (LOOK_UP, IS, NOT) else (step.x, step.y)
+        return sorted({register, *(each for source in sources for each in self.inputs(source))})
+
     def bind(self, evidence: Evidence) -> BoundProgram:
         columns = [np.zeros(1, np.int32)]
         starts: dict[int, int] = {}
@@ -74,7 +82,8 @@ class Program:
                     operands += [place(pair.left), place(pair.right)]
                 else:
                     operation = OVERLAP
-                    operands += map(place, (*pair.left, *pair.right))
+                    for sets in (pair.left, pair.right):
+                        operands += map(place, (*sets, _signatures(*sets)))
             rows.append([operation, x, y, *operands] + [0] * (7 - len(operands)))
         return BoundProgram(
             np.array(rows, np.int64), np.concatenate(columns, dtype=np.int32, casting="unsafe")
@@ -83,88 +92,105 @@ class Program:
     def run(self, evidence: Evidence, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Every register for every row."""
         registers = np.empty((len(self.steps), len(first)), np.int32)
-        fill_registers(*self.bind(evidence), first, second, 0, len(first), registers)
+        registers[FIRST], registers[SECOND] = first, second
+        fill_registers(*self.bind(evidence), len(first), registers)
         return registers
 
 
 @kernel
-def _overlap(data: np.ndarray, left: int, left_end: int, right: int, right_end: int) -> int:
-    left_size, right_size = left_end - left, right_end - right
-    if left_size == 0 or right_size == 0:
-        return 5
-    shared = 0
-    while left < left_end and right < right_end:
-        ours, theirs = data[left], data[right]
-        shared += ours == theirs
-        left += ours <= theirs
-        right += ours >= theirs
-    if shared == 0:
-        return 4
-    if shared == left_size:
-        return 0 if shared == right_size else 1
-    return 2 if shared == right_size else 3
+def _signatures(bounds: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """A bit for each member, so that most disjoint sets show at a glance."""
+    signatures = np.zeros(len(bounds) - 1, np.int32)
+    for item in range(len(signatures)):
+        for entry in range(bounds[item], bounds[item + 1]):
+            signatures[item] |= 1 << members[entry] % 31
+    return signatures
 
 
 @kernel
-def fill_registers(
-    steps: np.ndarray,
-    data: np.ndarray,
-    first: np.ndarray,
-    second: np.ndarray,
-    start: int,
-    count: int,
-    registers: np.ndarray,
+def _compare_sets(
+    step: np.ndarray, data: np.ndarray, xs: np.ndarray, ys: np.ndarray, count: int, out: np.ndarray
 ) -> None:
-    # Unsigned indices spare numba's test for negative ones, which stops vectorising.
-    at = np.uint64
+    at, outcomes = np.uint64, step[3]
+    left_bounds, left_members, left_signatures = step[4], step[5], step[6]
+    right_bounds, right_members, right_signatures = step[7], step[8], step[9]
     for row in range(count):
-        registers[FIRST, row] = first[at(start + row)]
-        registers[SECOND, row] = second[at(start + row)]
-    for register in range(2, len(steps)):
-        operation, operand = steps[register, 0], steps[register, 3]
-        xs, ys, out = registers[steps[register, 1]], registers[steps[register, 2]], registers[register]
-        left, right = steps[register, 4], steps[register, 5]
-        if operation == LOOK_UP:
+        x, y = xs[row], ys[row]
+        ours, theirs = data[at(left_signatures + x)], data[at(right_signatures + y)]
+        outcome = 5 if min(ours, theirs) == 0 else 4
+        missing = ((x | y) >> 31) | -np.int64(x == y)
+        if ours & theirs & ~missing:
+            left, left_end = data[at(left_bounds + x)], data[at(left_bounds + x + 1)]
+            right, right_end = data[at(right_bounds + y)], data[at(right_bounds + y + 1)]
+            left_size, right_size, shared = left_end - left, right_end - right, 0
+            while left < left_end and right < right_end:
+                ours, theirs = data[at(left_members + left)], data[at(right_members + right)]
+                shared += ours == theirs
+                left += ours <= theirs
+                right += ours >= theirs
+            if shared:
+                outcome = (shared < right_size) + 2 * (shared < left_size)
+        out[row] = data[at(outcomes + outcome)] | missing
+
+
+@kernel
+def fill_register(
+    steps: np.ndarray, data: np.ndarray, register: int, count: int, registers: np.ndarray
+) -> bool:
+    """Run one step, whose inputs are filled. Returns whether any row has a value."""
+    # Unsigned indices spare numba's test for negative ones. An item of -1 reads the entry before its column.
+    at, step = np.uint64, steps[register]
+    operation, operand, left, right = step[0], step[3], step[4], step[5]
+    xs, ys, out = registers[step[1]], registers[step[2]], registers[register]
+    if operation == LOOK_UP:
+        for row in range(count):
+            out[row] = data[at(operand + xs[row])] | (xs[row] >> 31)
+    elif operation == IS:
+        for row in range(count):
+            out[row] = 0 if xs[row] == operand else -1
+    elif operation == EQUAL:
+        for row in range(count):
+            out[row] = (0 if xs[row] == ys[row] else -1) | (xs[row] >> 31)
+    elif operation == NOT:
+        for row in range(count):
+            out[row] = ~(xs[row] >> 31)
+    elif operation == GAP:
+        shift, lowest, last, irreflexive = step[6], step[7], step[8], step[9] - 1
+        if shift < 0:
             for row in range(count):
-                out[row] = data[at(operand + xs[row])] | (xs[row] >> 31)
-        elif operation == IS:
-            for row in range(count):
-                out[row] = 0 if xs[row] == operand else -1
-        elif operation == EQUAL:
-            for row in range(count):
-                out[row] = (0 if xs[row] == ys[row] else -1) | (xs[row] >> 31)
-        elif operation == NOT:
-            for row in range(count):
-                out[row] = ~(xs[row] >> 31)
-        elif operation == GAP:
-            shift, lowest = steps[register, 6], steps[register, 7]
-            last, reflexive = steps[register, 8], steps[register, 9] == 1
-            for row in range(count):
-                x, y = xs[row], ys[row]
-                if (x | y) < 0 or (x == y and not reflexive):
-                    out[row] = -1
-                    continue
-                counts = right if shift < 0 else right + data[at(shift + x)]
-                gap = data[at(left + x)] - data[at(counts + y)] - lowest
-                out[row] = data[at(operand + min(max(gap, 0), last))]
-        elif operation == AGREEMENT:
-            for row in range(count):
-                x, y = xs[row], ys[row]
-                ours, theirs = data[at(left + x)], data[at(right + y)]
-                outcome = 2 if (ours | theirs) < 0 else np.int64(ours != theirs)
-                out[row] = data[at(operand + outcome)] | ((x | y) >> 31) | -np.int64(x == y)
+                out[row] = data[at(left + xs[row])] - data[at(right + ys[row])]
         else:
-            left_members, right, right_members = steps[register, 5], steps[register, 6], steps[register, 7]
             for row in range(count):
-                x, y = xs[row], ys[row]
-                if (x | y) < 0 or x == y:
-                    out[row] = -1
-                    continue
-                outcome = _overlap(
-                    data,
-                    left_members + data[at(left + x)],
-                    left_members + data[at(left + x + 1)],
-                    right_members + data[at(right + y)],
-                    right_members + data[at(right + y + 1)],
-                )
-                out[row] = data[at(operand + outcome)]
+                x = max(xs[row], 0)
+                out[row] = data[at(left + x)] - data[at(right + data[at(shift + x)] + ys[row])]
+        for row in range(count):
+            out[row] = min(max(out[row] - lowest, 0), last)
+        for row in range(count):
+            out[row] = data[at(operand + out[row])]
+        for row in range(count):
+            out[row] |= ((xs[row] | ys[row]) >> 31) | (irreflexive if xs[row] == ys[row] else 0)
+    elif operation == AGREEMENT:
+        for row in range(count):
+            x, y = xs[row], ys[row]
+            ours, theirs = data[at(left + x)], data[at(right + y)]
+            outcome = 2 if (ours | theirs) < 0 else np.int64(ours != theirs)
+            out[row] = data[at(operand + outcome)] | ((x | y) >> 31) | -np.int64(x == y)
+    elif operation == OVERLAP:
+        _compare_sets(step, data, xs, ys, count, out)
+    common = np.int32(-1)
+    for row in range(count):
+        common = np.int32(common & out[row])
+    return common >= 0
+
+
+@kernel
+def load_rows(first: np.ndarray, second: np.ndarray, start: int, count: int, registers: np.ndarray) -> None:
+    for row in range(count):
+        registers[FIRST, row] = first[np.uint64(start + row)]
+        registers[SECOND, row] = second[np.uint64(start + row)]
+
+
+@kernel
+def fill_registers(steps: np.ndarray, data: np.ndarray, count: int, registers: np.ndarray) -> None:
+    for register in range(2, len(steps)):
+        fill_register(steps, data, register, count, registers)

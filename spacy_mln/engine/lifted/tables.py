@@ -1,28 +1,32 @@
 """Weights frozen into flat look-up tables, which fold the evidence into the scores of query atoms."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from spacy_mln.engine.lifted.cuckoo import cuckoo_find, cuckoo_table
 from spacy_mln.engine.lifted.evidence import Evidence, Vocabulary
-from spacy_mln.engine.lifted.keys import (
-    UNBOUNDED,
-    Slots,
-    combine,
-    empty_table,
-    find,
-    hash_strides,
-    insert,
-    salts,
-)
+from spacy_mln.engine.lifted.keys import Slots, combine, hash_strides, salts
 from spacy_mln.engine.lifted.lanes import LANES, add_scaled
 from spacy_mln.engine.lifted.planning import Section, Template, is_learned
-from spacy_mln.engine.lifted.registers import BLOCK, fill_registers
+from spacy_mln.engine.lifted.registers import (
+    BLOCK,
+    FIRST,
+    LOOK_UP,
+    NOT,
+    SECOND,
+    Program,
+    fill_register,
+    load_rows,
+)
 from spacy_mln.engine.lifted.weights import Weights
 from spacy_mln.errors import MlnError
 from spacy_mln.jit import kernel
 
 LARGEST_INDEX = 1 << 16  # templates with more possible keys are hashed
+_UNFILLED = -1
 
 
 def template_weights(
@@ -53,16 +57,29 @@ def template_weights(
     return (keyed, design_rows, values) if kept.all() else (keyed[:, kept], design_rows[kept], values[kept])
 
 
+class Frozen(NamedTuple):
+    """`values` starts with a row of zeros, where a grounding without a weight points.
+
+    A template with few possible keys finds a row's position in `index`, from its entry of `index_starts` on;
+    where rows are one wide, the same entry of `direct` is the weight itself. Any other template has a
+    start of -1, and finds its positions in the cuckoo table `hashed`.
+    """
+
+    salts: np.ndarray
+    index_starts: np.ndarray
+    index: np.ndarray
+    direct: np.ndarray
+    hashed: np.ndarray
+    values: np.ndarray
+
+
 class Tables:
     def __init__(
         self, section: Section, templates: Sequence[Template], weights: Weights, vocabulary: Vocabulary
     ) -> None:
-        self.section = section
-        width = section.width
-        self._salts = salts(range(len(templates)))
-        self._index_starts = np.full(len(templates), -1)
+        self.section, width = section, section.width
+        own_salts, index_starts = salts(range(len(templates))), np.full(len(templates), -1)
         strides, sizes = [], []
-        # Position 0 of `values` is a row of zeros, where a grounding without a weight points.
         values, indexes = [np.zeros(width, np.float32)], [np.zeros(1, np.int32)]
         hashed_keys, hashed_positions = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
         filled, indexed = width, 1
@@ -71,34 +88,78 @@ class Tables:
             size = constants.max(axis=1, initial=0).astype(np.int64) + 1
             direct = len(size) < 2 or size.prod(dtype=float) <= LARGEST_INDEX
             stride = np.cumprod([1, *size])[:-1] if direct else hash_strides(template)
-            keys, rows = np.unique((constants * stride[:, None]).sum(axis=0), return_inverse=True)
+            keys, rows = _distinct((constants * stride[:, None]).sum(axis=0))
             block = np.zeros(len(keys) * width, np.float32)
             _spread(block, rows * width, design_rows, amounts, *template.design)
             positions = filled + np.arange(len(keys)) * width
             if direct:
-                index = np.zeros(size.prod(), np.int32)
-                index[keys] = positions
-                self._salts[number], self._index_starts[number] = 0, indexed
-                indexes.append(index)
-                indexed += len(index)
+                indexes.append(np.zeros(size.prod(), np.int32))
+                indexes[-1][keys], index_starts[number] = positions, indexed
+                indexed += len(indexes[-1])
             else:
-                hashed_keys.append(keys + self._salts[number])
+                hashed_keys.append(keys + own_salts[number])
                 hashed_positions.append(positions)
             values.append(block)
             filled += len(block)
             strides.append(stride)
-            sizes.append(np.minimum(size, UNBOUNDED))
+            sizes.append(size)
         self._slots = Slots.of(templates, strides, sizes)
-        self._values, self._index = np.concatenate(values), np.concatenate(indexes)
-        self._hashed = empty_table(sum(map(len, hashed_keys)))
-        insert(self._hashed, np.concatenate(hashed_keys), np.concatenate(hashed_positions))
+        self._schedule = _schedule(section.program, templates)
+        self._sorting = _sorting_test(section.program, templates)
+        all_values, index = np.concatenate(values), np.concatenate(indexes)
+        hashed = cuckoo_table(np.concatenate(hashed_keys), np.concatenate(hashed_positions))
+        self._frozen = Frozen(
+            own_salts, index_starts, index, all_values[index if width == 1 else index[:0]], hashed, all_values
+        )
 
     def score(self, evidence: Evidence, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         scores = np.zeros((len(first), self.section.width), np.float32)
-        if len(self._salts) and len(first):
-            tables = (self._salts, self._index_starts, self._index, self._hashed, self._values)
-            _score(*self.section.program.bind(evidence), first, second, *self._slots, *tables, scores)
+        if not len(self._frozen.salts) or not len(first):
+            return scores
+        program, plan = self.section.program.bind(evidence), (*self._schedule, *self._slots, self._frozen)
+        if self._sorting is None or len(first) <= BLOCK or self.section.width > 1:
+            _score(*program, first, second, *plan, scores)
+            return scores
+        passes = evidence.column(self._sorting).take(first) >= 0
+        for rows in (np.flatnonzero(passes), np.flatnonzero(~passes)):
+            part = np.zeros((len(rows), 1), np.float32)
+            _score(*program, first.take(rows), second.take(rows), *plan, part)
+            scores[:, 0][rows] = part[:, 0]
         return scores
+
+
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with the inverse.
+
+    A key's weights mostly lie together, so only the first of a run is sorted.
+    """
+    fresh = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+    distinct, rows = np.unique(keys[fresh], return_inverse=True)
+    return distinct, rows[np.cumsum(fresh) - 1]
+
+
+def _schedule(program: Program, templates: Sequence[Template]) -> tuple[np.ndarray, np.ndarray]:
+    """For each template, rows of (register, whether it must have a value), tests before keys."""
+    bounds, rows = [0], []
+    for template in templates:
+        required = [*template.join.tests, *(template.join.variables[name] for name in template.keys)]
+        needed = dict.fromkeys(
+            each for register in required for each in program.inputs(register) if each > SECOND
+        )
+        rows += [(register, register in required) for register in needed]
+        bounds.append(len(rows))
+    return np.array(bounds, np.int64), np.array(rows, np.int64).reshape(-1, 2)
+
+
+def _sorting_test(program: Program, templates: Sequence[Template]) -> str | None:
+    """The flag of the first item that most templates hang on. Blocks that agree on it skip many of them."""
+    steps, flags = program.steps, Counter[str]()
+    for template in templates:
+        for test in set(template.join.tests).difference(template.join.variables.values()):
+            step = steps[steps[test].x if steps[test].operation == NOT else test]
+            if step.operation == LOOK_UP and step.x == FIRST:
+                flags[step.predicate] += 1
+    return next((name for name, count in flags.most_common(1) if 4 * count > len(templates)), None)
 
 
 @kernel
@@ -117,48 +178,73 @@ def _spread(
 
 
 @kernel
+def _index_keys(
+    registers: np.ndarray, slots: np.ndarray, start: int, count: int, keys: np.ndarray, failed: np.ndarray
+) -> None:
+    """As `combine`, in 32 bits, for keys that index a table from `start` on. Rows that fail get 0."""
+    for row in range(count):
+        keys[row], failed[row] = start, 0
+    for slot in range(len(slots)):
+        values, stride, last = (
+            registers[slots[slot, 0]],
+            np.int32(slots[slot, 1]),
+            np.int32(slots[slot, 2] - 1),
+        )
+        for row in range(count):
+            keys[row] += values[row] * stride
+            failed[row] |= values[row] | (last - values[row])
+    for row in range(count):
+        keys[row] &= ~(failed[row] >> 31)
+
+
+@kernel
 def _score(
     steps: np.ndarray,
     data: np.ndarray,
     first: np.ndarray,
     second: np.ndarray,
+    schedule_bounds: np.ndarray,
+    schedule: np.ndarray,
     slot_bounds: np.ndarray,
     slots: np.ndarray,
-    salts: np.ndarray,
-    index_starts: np.ndarray,
-    index: np.ndarray,
-    hashed: np.ndarray,
-    values: np.ndarray,
+    frozen: Frozen,
     scores: np.ndarray,
 ) -> None:
-    width, at = scores.shape[1], np.uint64
-    registers = np.empty((len(steps), BLOCK), np.int32)
+    salts, index_starts, index, direct, hashed, values = frozen
+    width, at = scores.shape[1], np.uint32
+    registers, states = np.empty((len(steps), BLOCK), np.int32), np.empty(len(steps), np.int8)
     keys, failed, positions = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
     for start in range(0, len(first), BLOCK):
         count = min(BLOCK, len(first) - start)
-        fill_registers(steps, data, first, second, start, count, registers)
+        load_rows(first, second, start, count, registers)
+        for register in range(len(steps)):
+            states[register] = _UNFILLED
         block = scores[start : start + count].reshape(count * width)
         for template in range(len(salts)):
-            combine(
-                registers,
-                slots,
-                slot_bounds[template],
-                slot_bounds[template + 1],
-                salts[template],
-                count,
-                keys,
-                failed,
-            )
-            index_start = index_starts[template]
-            if index_start >= 0:
-                for row in range(count):
-                    positions[row] = index[at((index_start + keys[row]) & ~(failed[row] >> 31))]
+            applies = True
+            for entry in range(schedule_bounds[template], schedule_bounds[template + 1]):
+                register = schedule[entry, 0]
+                if states[register] == _UNFILLED:
+                    states[register] = fill_register(steps, data, register, count, registers)
+                if schedule[entry, 1] and not states[register]:
+                    applies = False
+                    break
+            if not applies:
+                continue
+            own_slots, table = slots[slot_bounds[template] : slot_bounds[template + 1]], values
+            if index_starts[template] < 0:
+                combine(registers, own_slots, salts[template], count, keys, failed)
+                cuckoo_find(hashed, keys, failed, count, positions)
             else:
-                for row in range(count):
-                    positions[row] = hashed[find(hashed, keys[row]), 1] if failed[row] >= 0 else 0
+                _index_keys(registers, own_slots, index_starts[template], count, positions, failed)
+                if width == 1:
+                    table = direct
+                else:
+                    for row in range(count):
+                        positions[row] = index[at(positions[row])]
             if width == 1:
                 for row in range(count):
-                    block[row] += values[at(positions[row])]
+                    block[row] += table[at(positions[row])]
             else:
                 for lane in range(0, width, LANES):
                     for row in range(count):

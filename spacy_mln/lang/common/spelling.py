@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,10 +43,14 @@ words["quote"] = lambda new: new.among(QUOTES)
 words["ends_sentence"] = lambda new: new.flags(map(_ENDS_SENTENCE.fullmatch, new.texts))
 
 
+@lru_cache(maxsize=4096)
+def _shortened(shape: str) -> str:
+    return _REPEATS.sub(r"\1\1", shape)
+
+
 @words.add("Shape")
 def shape(new: Words) -> list[str]:
-    shapes = "\n".join(text[:24].replace("\n", " ") for text in new.texts).translate(_SHAPES)
-    return _REPEATS.sub(r"\1\1", shapes).split("\n")[: len(new.texts)]
+    return [_shortened(text[:24].translate(_SHAPES)) for text in new.texts]
 
 
 @words.add("Case")
