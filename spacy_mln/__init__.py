@@ -11,6 +11,7 @@ _HOMES = {
     "register_extensions": "components.clusters",
     "resolve_text": "components.rewriting",
     "languages": "lang.registry",
+    "render": "viewer.page",
 }
 __all__ = ["MlnError", *_HOMES]
 

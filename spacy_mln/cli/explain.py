@@ -1,0 +1,172 @@
+"""`spacy-mln explain`."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from spacy_mln.cli import pipeline as shared
+from spacy_mln.cli.output import printing
+from spacy_mln.errors import MlnError
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span
+
+    from spacy_mln.engine.lifted.explanation import Reason
+    from spacy_mln.models.explanations import Explanation
+
+_PRINTED_FORMULAS = 8
+
+
+def explain(
+    context: typer.Context,
+    file: shared.TextFile = None,
+    text: shared.Text = None,
+    mention: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Explain only these words, wherever they stand.")
+    ] = None,
+    token: Annotated[
+        int | None, typer.Option(min=0, help="Explain only this token, counted from 0, and its mention.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many antecedents or labels to show for each.")] = 3,
+    all_formulas: Annotated[
+        bool, typer.Option("--all", help=f"List every formula, not just the {_PRINTED_FORMULAS} strongest.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every formula.")] = False,
+    model: shared.Model = None,
+    language: shared.LanguageCode = None,
+    only: shared.Only = None,
+    rules: shared.Rules = None,
+    ner_rules: shared.NerRules = None,
+    threshold: shared.Threshold = None,
+    singletons: shared.Singletons = False,
+    max_length: shared.MaxLength = None,
+) -> None:
+    """List the ground formulas behind links and labels. Their weights add up to each score.
+
+    Without --mention or --token, this explains every mention in a chain and every token of an entity.
+    """
+    with printing():
+        if mention is not None and token is not None:
+            raise MlnError("choose one of --mention and --token")
+        nlp, doc = shared.annotate_one(context, file, text)
+
+        from spacy_mln.bulk.pipeline import COREF, NER, own_components
+
+        targets = _targets(doc, mention, token)
+        components = {factory: nlp.get_pipe(name) for factory, name in own_components(nlp).items()}
+        labels = _labels(components[NER], doc, targets, top) if NER in components else []
+        links = _links(components[COREF], doc, targets, top, bool(labels)) if COREF in components else []
+        if as_json:
+            report = {
+                "links": [_as_data(each) for each in links],
+                "labels": [_as_data(each) for each in labels],
+            }
+            typer.echo(json.dumps(report, indent=2, ensure_ascii=False))
+            return
+        most = None if all_formulas else _PRINTED_FORMULAS
+        for heading, explanations in (("Antecedent of", links), ("Label of", labels)):
+            for explanation in explanations:
+                typer.echo("\n".join([*_lines(heading, explanation, most), ""]))
+        if not links and not labels:
+            typer.echo(
+                "Found no chain and no entity. --mention or --token shows why, for words of your choice."
+            )
+
+
+def _targets(doc: "Doc", mention: str | None, token: int | None) -> "list[Span] | None":
+    if token is not None:
+        if token >= len(doc):
+            raise MlnError(f"--token {token}: the text has {len(doc):,} tokens, counted from 0")
+        if doc[token].is_space:
+            raise MlnError(f"--token {token} is white space, which has no label and is no mention")
+        return [doc[token : token + 1]]
+    if mention is None:
+        return None
+    text, pattern = doc.text, r"\s+".join(map(re.escape, mention.split()))
+    for flags in (re.NOFLAG, re.IGNORECASE):
+        spans = [doc.char_span(*found.span()) for found in re.finditer(pattern, text, flags)]
+        if whole := [span for span in spans if span]:
+            return whole
+    raise MlnError(f"--mention: the text does not have {mention!r} as whole tokens")
+
+
+def _labels(tagger: Any, doc: "Doc", targets: "Sequence[Span] | None", top: int) -> "list[Explanation]":
+    spans = doc.spans.get(tagger.name, ()) if targets is None else targets
+    return [explanation for span in spans for explanation in tagger.explain(span, top)]
+
+
+def _links(
+    resolver: Any, doc: "Doc", targets: "Sequence[Span] | None", top: int, has_labels: bool
+) -> "list[Explanation]":
+    """Words that are no mention are an error only if there is nothing else to say about them."""
+    if targets is None:
+        return resolver.explain_all(doc, top)
+    found, refusals = {}, []
+    for span in targets:
+        try:
+            explanation = resolver.explain(_mention_around(span, resolver.prefix), top)
+            found[explanation.name] = explanation
+        except MlnError as error:
+            refusals.append(error)
+    if not found and not has_labels:
+        raise refusals[0]
+    for refusal in refusals:
+        shared.notify(f"Note: {refusal}")
+    return list(found.values())
+
+
+def _mention_around(span: "Span", prefix: str) -> "Span":
+    """The shortest mention of a chain that holds the span, or else the span."""
+    from spacy_mln.components.clusters import get_clusters
+
+    mentions = (each for cluster in get_clusters(span.doc, prefix) for each in cluster)
+    around = [each for each in mentions if each.start <= span.start and span.end <= each.end]
+    return min(around, key=len, default=span)
+
+
+def _lines(heading: str, explanation: "Explanation", most: int | None) -> Iterator[str]:
+    from spacy_mln.bulk.formats import one_line
+
+    def line(reason: "Reason") -> str:
+        return f"    {reason.weight:+7.2f}  {one_line(reason.formula)}  [{reason.source}]"
+
+    yield f"{heading} {explanation.span.text!r} ({explanation.name}, token {explanation.span.start})"
+    for option in explanation.options:
+        yield f"  {option.probability:6.1%}  {option.value}  score {option.score:.2f}"
+        yield from map(line, option.reasons[:most])
+        if most and (rest := option.reasons[most:]):
+            yield f"    {sum(reason.weight for reason in rest):+7.2f}  {len(rest)} weaker, which --all lists"
+    if explanation.rules:
+        yield "  Your rules, which act in clustering:"
+        yield from map(line, explanation.rules)
+
+
+def _as_data(explanation: "Explanation") -> dict[str, Any]:
+    def number(weight: float) -> float | str:
+        return weight if math.isfinite(weight) else str(weight)  # JSON has no infinity
+
+    def place(span: "Span") -> dict[str, Any]:
+        return {"text": span.text, "start": span.start_char, "end": span.end_char, "token": span.start}
+
+    def formulas(reasons: "Sequence[Reason]") -> list[dict[str, Any]]:
+        return [reason._asdict() | {"weight": number(reason.weight)} for reason in reasons]
+
+    options = [
+        {
+            "value": option.value,
+            "antecedent": None if option.span is None else place(option.span),
+            "probability": option.probability,
+            "score": number(option.score),
+            "formulas": formulas(option.reasons),
+        }
+        for option in explanation.options
+    ]
+    return place(explanation.span) | {
+        "name": explanation.name,
+        "options": options,
+        "rules": formulas(explanation.rules),
+    }

@@ -1,0 +1,89 @@
+"""What the page shows of a Doc: its mentions and entities, as character ranges."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from spacy_mln.components.clusters import chain_keys, get_clusters, is_described
+
+GOLD, PREDICTED = "gold", "predicted"
+
+
+@dataclass(eq=False)
+class Mark:
+    """A mention, which has a chain, or an entity, which has a label."""
+
+    span: Span
+    start: int
+    end: int
+    probability: float | None
+    chain: "Chain | None" = None
+    label: str | None = None
+    verdict: str | None = None
+    twin: "Mark | None" = None  # the mark with the same bounds on the other side of a comparison
+    reasons: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+@dataclass(eq=False)
+class Chain:
+    number: int
+    name: str
+    colour: int
+    mentions: list[Mark] = field(default_factory=list)
+
+
+@dataclass
+class Side:
+    name: str
+    chains: list[Chain]
+    entities: list[Mark]
+
+    @property
+    def mentions(self) -> list[Mark]:
+        return [mention for chain in self.chains for mention in chain.mentions]
+
+    @property
+    def marks(self) -> list[Mark]:
+        """In text order, and outer before inner."""
+        marks = [*self.mentions, *self.entities]
+        return sorted(marks, key=lambda mark: (mark.start, -mark.end, mark.chain is None))
+
+
+def read_side(name: str, doc: Doc, prefix: str | None = None, singletons: bool = True) -> Side:
+    groups = [group for key in chain_keys(doc, prefix) if len(group := doc.spans[key])]
+    chains = []
+    for cluster, group in zip(get_clusters(doc, prefix), groups, strict=True):
+        chain = Chain(cluster.i + 1, cluster.main.text, cluster.i)
+        chain.mentions = [
+            Mark(span, span.start_char, span.end_char, probability, chain)
+            for span, probability in zip(cluster.mentions, mention_probabilities(group), strict=True)
+            if len(span)
+        ]
+        chain.mentions.sort(key=lambda mark: (mark.start, -mark.end))
+        if len(chain.mentions) > (0 if singletons else 1):
+            chains.append(chain)
+    entities = [
+        Mark(span, span.start_char, span.end_char, probability, label=span.label_)
+        for span, probability in zip(doc.ents, entity_probabilities(doc), strict=True)
+    ]
+    return Side(name, chains, entities)
+
+
+def mention_probabilities(group: SpanGroup) -> list[float | None]:
+    return list(group.attrs["scores"]) if is_described(group) else [None] * len(group)
+
+
+def entity_probabilities(doc: Doc) -> list[float | None]:
+    """One for each of `doc.ents`; None where `mln_ner` did not find the entity."""
+    known = {
+        (span.start, span.end, span.label): score
+        for group in doc.spans.values()
+        if "model" in group.attrs and len(group.attrs.get("scores", ())) == len(group)
+        for span, score in zip(group, group.attrs.get("scores", ()), strict=True)
+    }
+    return [known.get((span.start, span.end, span.label)) for span in doc.ents]
