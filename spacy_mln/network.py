@@ -144,7 +144,7 @@ class Network(_Writable):
         closed_world: Sequence[str] = (),
         query_evidence: bool = False,
     ) -> Plan:
-        """Ground the network. A query is text such as `"Smokes, Friends(Ann, x)"`, or the `Path` of a file."""
+        """Ground the network. A query is text such as `"Smokes, Friends(Ann, x)"`, or a file's `Path`."""
         from spacy_mln.engine.ground.querying import Problem  # loads numba
 
         queries = []
@@ -178,7 +178,7 @@ class Network(_Writable):
         settings: Learning | None = None,
         progress: Progress = no_progress,
     ) -> "Network":
-        """A network with weights fitted to independent databases. `predict` names the non-evidence predicates."""
+        """A network fitted to independent databases. `predict` names the non-evidence predicates."""
         from spacy_mln.engine.ground.learning import learn  # loads numba and scipy
 
         data = [self._facts(each) for each in ([databases] if isinstance(databases, Database) else databases)]

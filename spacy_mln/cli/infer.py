@@ -1,5 +1,6 @@
 """`spacy-mln infer`, with the flags of Alchemy's `infer`. `learn` shares its helpers."""
 
+import gc
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.engine.ground.settings import Inference, Method, Progress
 from spacy_mln.errors import MlnError
 from spacy_mln.logic.spelling import unknown_name
+from spacy_mln.logic.statements import collection_paused
 
 Choice = TypeVar("Choice")
 
@@ -82,13 +84,14 @@ def reporting() -> Iterator[Progress]:
         if done >= total:
             bars.pop(task).close()
 
-    with reporting_errors(), warnings.catch_warnings():
+    with reporting_errors(), warnings.catch_warnings(), collection_paused():
         warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
         try:
             yield progress
         finally:
             for bar in bars.values():
                 bar.close()
+            gc.freeze()  # spares the exit a pass over all of numba's objects
 
 
 def inference_from(flags: Mapping[str, Any], defaults: Inference) -> tuple[Inference, bool]:

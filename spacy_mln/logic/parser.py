@@ -1,6 +1,5 @@
 """Reads rule files: declarations, includes and weighted formulas."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +21,7 @@ from spacy_mln.logic.syntax import (
     Rules,
 )
 
+MAX_WEIGHT = 1e12
 MAX_RANGE = 1_000_000
 MAX_INCLUDE_DEPTH = 32
 
@@ -152,8 +152,8 @@ class _Reader:
         hard = text.endswith(".")
         if weight is not None and hard:
             raise statement.error("a formula has a weight or a final period, not both")
-        if weight is not None and not math.isfinite(weight):
-            raise statement.error("the weight is too large; a final period makes a formula hard")
+        if weight is not None and abs(weight) > MAX_WEIGHT:
+            raise statement.error("the weight is past the limit of 1e12; a final period makes a formula hard")
         start, end = prefix.end(), len(text[: len(text) - hard].rstrip())
         tied = text.startswith("[", start) and text.endswith("]", 0, end)
         start, end = start + tied, end - tied

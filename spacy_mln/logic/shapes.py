@@ -6,10 +6,21 @@ in place of its constants. Every quoted constant is taken out, so none can be mi
 
 import re
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
-from spacy_mln.logic.spelling import QUOTED
-from spacy_mln.logic.syntax import Atom, Call, Connective, Constant, Formula, Not, Quantified, Star
+from spacy_mln.logic.spelling import QUOTED, format_expression, format_term
+from spacy_mln.logic.syntax import (
+    Atom,
+    Call,
+    Connective,
+    Constant,
+    Expression,
+    Formula,
+    Not,
+    Quantified,
+    Star,
+)
 
 _CONSTANT = re.compile(rf"({QUOTED}|(?:(?<=[(,])|(?<=, ))(?:[A-Z0-9][\w'-]*|-[0-9]+)(?=[,)]))")
 _SLOT = re.compile(r'"([0-9]+)"')
@@ -54,15 +65,30 @@ def _filler(part: object) -> Filler | None:
             if any(found):
                 kind = type(part)
                 fills = [fill or _always(argument) for fill, argument in zip(found, arguments, strict=True)]
-                return lambda constants: kind(name, tuple([fill(constants) for fill in fills]))
+                return _shared(lambda constants: kind(name, tuple([fill(constants) for fill in fills])), part)
         case Not(operand) | Star(operand) if inner := _filler(operand):
             prefix = type(part)
-            return lambda constants: prefix(inner(constants))
+            return _shared(lambda constants: prefix(inner(constants)), part)
         case Quantified(quantifier, variables, body) if fill_body := _filler(body):
             return lambda constants: Quantified(quantifier, variables, fill_body(constants))
         case Connective(operator, left, right):
             sides = _filler(left), _filler(right)
             if any(sides):
                 fill_left, fill_right = sides[0] or _always(left), sides[1] or _always(right)
-                return lambda constants: Connective(operator, fill_left(constants), fill_right(constants))
+                return _shared(
+                    lambda constants: Connective(operator, fill_left(constants), fill_right(constants)), part
+                )
     return None
+
+
+def _shared(fill: Filler, part: Expression | Call) -> Filler:
+    """Build each part once for the constants in its own slots, since formulas repeat most of their parts."""
+    text = format_term(part) if isinstance(part, Call) else format_expression(part)
+    own_constants = itemgetter(*map(int, _SLOT.findall(text)))
+    built: dict[object, object] = {}
+
+    def fill_once(constants: Sequence[str]) -> object:
+        key = own_constants(constants)
+        return built.get(key) or built.setdefault(key, fill(constants))
+
+    return fill_once

@@ -41,7 +41,7 @@ def collection_paused() -> Iterator[None]:
 
 
 def lines_of(text: str, source: str) -> list[str]:
-    """The lines of a file, with spaces in place of comments."""
+    """The lines of a file, without comments, and with all other text in its own column."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     def blank(match: re.Match[str]) -> str:
@@ -50,6 +50,8 @@ def lines_of(text: str, source: str) -> list[str]:
             return found
         if found[1] == "*" and not found[2:].endswith("*/"):
             raise Statement(text, source, 1).error("this comment is never closed with */", match.start())
+        if found[1] == "/":
+            return ""
         return "\n".join(" " * len(line) for line in found.split("\n"))
 
     return (_QUOTED_OR_COMMENT.sub(blank, text) if "//" in text or "/*" in text else text).split("\n")

@@ -1,16 +1,24 @@
 """Random numbers inside kernels: SplitMix64, with its state in an array of one element."""
 
+from typing import cast
+
+import numba
 import numpy as np
 from numpy import ndarray as Array
 
-from spacy_mln.jit import kernel
+from spacy_mln.jit import Function
+
+
+def inlined(function: Function) -> Function:
+    """A kernel so small that calling it would cost more than running it."""
+    return cast(Function, numba.njit(cache=True, error_model="numpy", forceinline=True)(function))
 
 
 def new_stream(random: np.random.Generator) -> Array:
     return random.integers(2**63, size=1, dtype=np.uint64)
 
 
-@kernel
+@inlined
 def uniform(stream: Array) -> float:
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = stream[0]
@@ -19,12 +27,12 @@ def uniform(stream: Array) -> float:
     return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
 
 
-@kernel
+@inlined
 def below(stream: Array, count: int) -> int:
     return int(uniform(stream) * count)
 
 
-@kernel
+@inlined
 def normalise(scores: Array, start: int, end: int) -> float:
     """Turn a run of log-weights into probabilities, and return their log-sum."""
     largest = -np.inf
@@ -33,7 +41,7 @@ def normalise(scores: Array, start: int, end: int) -> float:
     total = 0.0
     for at in range(start, end):
         gap = scores[at] - largest
-        scores[at] = 1.0 if gap == 0 else np.exp(gap) if gap > -700 else 0.0
+        scores[at] = 1.0 if gap == 0 else np.exp(gap) if gap > -40 else 0.0  # the rest cannot change the sum
         total += scores[at]
     if total == 0:
         return -np.inf
@@ -42,7 +50,7 @@ def normalise(scores: Array, start: int, end: int) -> float:
     return largest + np.log(total)
 
 
-@kernel
+@inlined
 def draw(stream: Array, probabilities: Array, start: int, end: int) -> int:
     remaining = uniform(stream)
     chosen = start

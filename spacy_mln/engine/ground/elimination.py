@@ -13,6 +13,7 @@ from spacy_mln.engine.ground.chance import draw, normalise
 from spacy_mln.engine.ground.factors import Factors, factors_of, tables_of
 from spacy_mln.engine.ground.graph import Graph, Unsatisfiable, components
 from spacy_mln.engine.ground.ordering import Schedule, Structure, members_of
+from spacy_mln.engine.ground.relabelling import agreeing_groups, relabel
 from spacy_mln.engine.ground.samplers import Sampler
 from spacy_mln.jit import kernel
 
@@ -78,6 +79,7 @@ class BlockSampler(Sampler):
 
     def __init__(self, graph: Graph, random: np.random.Generator, exact: bool = False) -> None:
         self.factors = factors_of(graph)
+        self.exact = exact
         super().__init__(graph, random)
         structure = Structure(graph, self.factors)
         if exact:
@@ -91,20 +93,38 @@ class BlockSampler(Sampler):
     def reweight(self, scores: Array, weights: Array) -> None:
         super().reweight(scores, weights)
         self.tables = tables_of(self.graph, self.factors)
+        self._agreeing: tuple[Array, Array] | None = None
 
     def restart(self) -> None:
         if self.covers_hard_clauses:  # then one sweep mends them all
             self.state = self.random_state()
-            self.run(1)
+            self.sweep(SAMPLE, 0)
         else:
             super().restart()
 
     def run(self, steps: int) -> Array:
-        totals = np.zeros(len(self.graph.scores))
-        stint = max(1, min(steps // (8 * _COVERS), 2000 // len(self.state)))
+        graph, totals = self.graph, np.zeros(len(self.graph.scores))
+        stint = max(
+            1, min(steps // 100, 500 // len(self.state))
+        )  # on a tiny graph, calls cost more than sweeps
         for done in range(0, steps, stint):
             self._turn += 1
             totals += self.sweep(SAMPLE, self._turn, min(stint, steps - done)).values
+            if not self.exact:
+                self._agreeing = starts, members = self._agreeing or agreeing_groups(
+                    graph, self.factors, self.tables
+                )
+                if len(members):
+                    relabel(
+                        graph.value_start,
+                        graph.scores,
+                        self.factors,
+                        self.tables,
+                        starts,
+                        members,
+                        self.state,
+                        self.stream,
+                    )
         return totals
 
     def sweep(self, mode: int, turn: int, times: int = 1) -> Sweep:

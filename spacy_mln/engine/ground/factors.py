@@ -60,24 +60,27 @@ def factors_of(graph: Graph) -> Factors:
 def tables_of(graph: Graph, factors: Factors) -> Array:
     """Each entry is minus the weight of the clauses that are false there."""
     tables = np.zeros(factors.table_start[-1])
-    _exchange(graph, factors, tables, -graph.weights, False)
+    _falsify(graph, factors, tables, np.zeros(len(graph.weights), np.int64), np.empty(0, np.int64))
     return tables
 
 
-def false_mass(graph: Graph, factors: Factors, entries: Array) -> Array:
-    """For each clause, the sum of the entries where it is false."""
-    mass = np.zeros(len(graph.weights))
-    _exchange(graph, factors, entries, mass, True)
-    return mass
+def false_entries(graph: Graph, factors: Factors) -> tuple[Array, Array]:
+    """The entries at which each clause is false, as segment starts and members."""
+    unused, lengths = np.zeros(factors.table_start[-1]), np.zeros(len(graph.weights), np.int64)
+    _falsify(graph, factors, unused, lengths, np.empty(0, np.int64))
+    listed = np.empty(lengths.sum(), np.int64)
+    _falsify(graph, factors, unused, lengths, listed)
+    return starts_of(lengths), listed
 
 
 @kernel
-def _exchange(graph: Graph, factors: Factors, tables: Array, amounts: Array, collect: bool) -> None:
-    largest = 1
+def _falsify(graph: Graph, factors: Factors, tables: Array, lengths: Array, listed: Array) -> None:
+    """Subtract each clause's weight where it is false. Count those entries, and list them if asked."""
+    largest, cursor = 1, 0
     for factor in range(len(factors.table_start) - 1):
         largest = max(largest, factors.table_start[factor + 1] - factors.table_start[factor])
     entries = np.empty(largest, np.int64)
-    for clause in range(len(amounts)):
+    for clause in range(len(lengths)):
         factor = factors.of_clause[clause]
         entries[0], count, stride = factors.table_start[factor], 1, 1
         at, end = graph.clause_start[clause], graph.clause_start[clause + 1]
@@ -103,15 +106,16 @@ def _exchange(graph: Graph, factors: Factors, tables: Array, amounts: Array, col
                     copies, previous = copies + 1, value
             count *= copies
             stride *= last - first
+        lengths[clause] = count
         for entry in range(count):
-            if collect:
-                amounts[clause] += tables[entries[entry]]
-            else:
-                tables[entries[entry]] += amounts[clause]
+            tables[entries[entry]] -= graph.weights[clause]
+            if cursor < len(listed):
+                listed[cursor] = entries[entry]
+                cursor += 1
 
 
 def narrowed(graph: Graph) -> Graph:
-    """The same distribution with no wide clause. New variables, which come last, hold running disjunctions."""
+    """The same distribution with no wide clause. Added variables hold running disjunctions."""
     wide = wide_clauses(graph)
     if not wide.any():
         return graph

@@ -36,7 +36,7 @@ class Chain:
         self._started = False
 
     def sample(self, parameters: Array) -> tuple[Array, Array]:
-        """The mean counts, and a row of counts for each of a few states."""
+        """The mean counts, and for second-order steps a row of counts for each of a few states."""
         example, sampler, inference = self.example, self.sampler, self.settings.inference
         scores, weights = example.weighted(parameters)
         sampler.reweight(scores + self.clamp, weights)
@@ -55,6 +55,8 @@ class Chain:
             values.append(indicators(example.graph, sampler.state))
             clauses.append(true_counts(example.graph, sampler.state) > 0)
         mean = example.counts(totals / (states * stride), np.mean(clauses, axis=0))
+        if self.settings.learner == "perceptron":
+            return mean, mean[None]
         return mean, example.counts(np.array(values), np.array(clauses, np.float64))
 
     def _most_probable(self) -> Array:
@@ -89,7 +91,7 @@ def perceptron(
     rate: float | None,
     tick: Callable[[int], None],
 ) -> Array:
-    """The voted perceptron. With no `rate`, each weight gets its own, and all shrink when a step overshoots."""
+    """The voted perceptron. With no `rate`, each weight gets its own, and all shrink on overshooting."""
     parameters, total = start.copy(), np.zeros(len(start))
     step, earlier_slope, gain = np.zeros(len(start)), np.zeros(len(start)), 0.25
     for iteration in range(iterations):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from spacy_mln.engine.ground.belief import propagate_beliefs
-from spacy_mln.engine.ground.elimination import BlockSampler, eliminate
+from spacy_mln.engine.ground.elimination import eliminate
 from spacy_mln.engine.ground.enumeration import enumerate_states
 from spacy_mln.engine.ground.factors import narrowed
 from spacy_mln.engine.ground.graph import (
@@ -17,12 +17,13 @@ from spacy_mln.engine.ground.graph import (
     indicators,
     softmax,
 )
-from spacy_mln.engine.ground.planner import NAMES, Step, sampler_for
+from spacy_mln.engine.ground.planner import NAMES, Step, sampler_for, tangled_variables
 from spacy_mln.engine.ground.samplers import Sampler
 from spacy_mln.engine.ground.settings import Inference, Progress, ticker
 from spacy_mln.engine.ground.walksat import max_walksat, require_satisfied
 
 _WORK_BETWEEN_REPORTS = 20_000_000  # literals and values visited
+_BURN_IN_COOLING = (0.15, 0.25, 0.4, 0.6, 0.8)
 _COOLING = np.geomspace(0.5, 12, 40)
 _FREEZING = 1e4
 
@@ -86,11 +87,11 @@ class Solver:
     def _sample(self, step: Step) -> Array:
         settings, graph = self.settings, step.part.graph
         sampler = sampler_for(step, self.random)
-        covered = isinstance(sampler, BlockSampler) and sampler.covers_hard_clauses
-        if step.method.endswith("gibbs") and np.isinf(graph.weights).any() and not covered:
+        hard = np.isinf(graph.weights).any()
+        if hard and (step.method == "gibbs" or step.method == "blocked-gibbs" and tangled_variables(graph)):
             self.warnings.append(
-                "hard clauses join more variables than one block holds, so Gibbs sampling may not reach every "
-                "world and is not known to be valid here; compare it with MC-SAT or tempering"
+                "hard clauses join more variables than one block holds, so Gibbs sampling may not reach "
+                "every world and is not known to be valid here; compare it with MC-SAT or tempering"
             )
         chains = min(settings.chains, settings.steps)
         tick = ticker(self.progress, NAMES[step.method], settings.steps + chains * settings.burn_in)
@@ -107,7 +108,12 @@ class Solver:
         for chain in range(chains):
             steps = (settings.steps + chain) // chains
             sampler.restart()
-            run(settings.burn_in)
+            # Cooling from a high temperature keeps a chain from settling in an improbable mode.
+            warm_steps = settings.burn_in // (2 * len(_BURN_IN_COOLING))
+            for coldness in (*_BURN_IN_COOLING, 1.0) if warm_steps else ():
+                sampler.reweight(coldness * graph.scores, coldness * graph.weights)
+                run(warm_steps * (coldness < 1))
+            run(settings.burn_in - warm_steps * len(_BURN_IN_COOLING))
             total += (sample := run(steps))
             lowest, highest = np.minimum(lowest, sample / steps), np.maximum(highest, sample / steps)
         self._compare_chains(step, lowest, highest, settings.steps // chains)
@@ -122,8 +128,8 @@ class Solver:
             worst = int(np.argmax(spread))
             self.warnings.append(
                 f"the chains of {NAMES[step.method]} disagree on {apart.sum():,} atoms: "
-                f"{self.describe(step.part.values[worst])} ranges from {lowest[worst]:.2f} to {highest[worst]:.2f}. "
-                "Take more steps, or try another method"
+                f"{self.describe(step.part.values[worst])} ranges from {lowest[worst]:.2f} to "
+                f"{highest[worst]:.2f}. Take more steps, or try another method"
             )
 
 

@@ -83,7 +83,7 @@ class Join:
         return {name: column for name, column in self.columns.items() if name != _FORMULA}
 
     def _without_calls(self, literal: Literal) -> Literal:
-        """Read P(f(x)) as P(y) v y != f(x), which drops a grounding where f(x) is missing or not in the type."""
+        """Read P(f(x)) as P(y) v y != f(x). That drops groundings where f(x) has no value in y's type."""
         predicate = self.world.rules.predicates.get(literal.atom.predicate)
         if predicate is None:
             return literal

@@ -15,6 +15,7 @@ from spacy_mln.engine.ground.settings import Learning, Progress, ticker
 from spacy_mln.engine.ground.training import Example, ground_examples, without_unknowns
 from spacy_mln.errors import MlnError
 from spacy_mln.logic.evidence import Evidence, check_predicates
+from spacy_mln.logic.parser import MAX_WEIGHT
 from spacy_mln.logic.syntax import Rules
 
 
@@ -60,7 +61,7 @@ def learn(
         return parameters.format(parameters.means), warnings
     with explaining(grounding):
         weights = fitting.fit(warnings)
-    if not np.isfinite(weights).all():
+    if not (np.abs(weights) < MAX_WEIGHT).all():
         raise MlnError("the weights diverged; lower the learning rate or use a prior")
     return parameters.format(weights), warnings
 
@@ -128,9 +129,8 @@ class _Fitting:
             # Where these losses only give the samplers a start, it may be rough but must be finite.
             guide = prior if exact else prior._replace(precision=max(prior.precision, 0.1))
             tick = ticker(self.progress, "L-BFGS", iterations)
-            start, converged = minimise(
-                losses, guide, start, self.curvature, iterations, 1e-10 if exact else 1e-4, tick
-            )
+            tolerance = 1e-10 if exact else 1e-3
+            start, converged = minimise(losses, guide, start, self.curvature, iterations, tolerance, tick)
             if exact:
                 warnings += [] if converged else [f"L-BFGS had not converged after {iterations:,} iterations"]
                 return start

@@ -8,8 +8,8 @@ from numpy import ndarray as Array
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from spacy_mln.engine.ground.elimination import EXPECT, BlockSampler
-from spacy_mln.engine.ground.factors import clause_scopes, false_mass
+from spacy_mln.engine.ground.elimination import EXPECT, BlockSampler, sweep
+from spacy_mln.engine.ground.factors import clause_scopes, false_entries, tables_of
 from spacy_mln.engine.ground.graph import indicators, softmax, true_counts
 from spacy_mln.engine.ground.rows import owners_of, sums, unique_rows
 from spacy_mln.engine.ground.training import Example
@@ -55,20 +55,24 @@ def block_likelihood(example: Example, sampler: BlockSampler) -> Loss:
     false = true_counts(graph, example.state) == 0
     observed = example.counts(indicators(graph, example.state), -1.0 * times_counted * false)
 
-    def expect(scores: Array, weights: Array) -> tuple[float, Array]:
-        sampler.reweight(scores, weights)
-        sampler.resume(example.state)
-        result = sampler.sweep(EXPECT, 0)
-        return result.log_sum, example.counts(
-            result.values, -false_mass(graph, sampler.factors, result.entries)
+    factors, hard_tables = sampler.factors, tables_of(graph, sampler.factors)
+    entry_start, entries = false_entries(graph, factors)
+    falsity = csr_array((np.ones(len(entries)), entries, entry_start), shape=(len(false), len(hard_tables)))
+    entry_features = -(falsity.T @ example.clause_features).tocsr()
+
+    def expect(scores: Array, tables: Array) -> tuple[float, Array]:
+        result = sweep(
+            graph._replace(scores=scores), factors, tables, schedule, example.state, sampler.stream, EXPECT
         )
+        return result.log_sum, result.values @ example.value_features + result.entries @ entry_features
 
     def loss(parameters: Array) -> tuple[float, Array]:
-        scores, weights = example.weighted(parameters)
-        log_sum, expected = expect(scores, weights)
+        scores = graph.scores + example.value_features @ parameters
+        tables = hard_tables + entry_features @ parameters
+        log_sum, expected = expect(scores, tables)
         if example.clamp is None:
             return log_sum - observed @ parameters, expected - observed
-        clamped_sum, completed = expect(scores + example.clamp, weights)
+        clamped_sum, completed = expect(scores + example.clamp, tables)
         return log_sum - clamped_sum + example.clamp[example.state].clip(0).sum(), expected - completed
 
     return loss
@@ -83,7 +87,7 @@ def minimise(
     tolerance: float,
     tick: Callable[[int], None],
 ) -> tuple[Array, bool]:
-    """The best parameters, and whether they converged. `curvature` is a rough guess that scales the search."""
+    """The best parameters, and whether they converged. `curvature`, a rough guess, scales the search."""
     active = np.flatnonzero(prior.free & (curvature > 0))
     scale = 1 / np.sqrt(curvature[active] + prior.precision)
     parameters = start.copy()

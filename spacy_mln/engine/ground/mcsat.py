@@ -3,8 +3,8 @@
 Each step keeps a random subset of the clauses that the state agrees with, as constraints. The original then
 draws a solution with SampleSAT, which is not uniform and so biases the marginals. Here a backtracking search
 lists all solutions for a group of variables and draws one: a whole component of the constraints if that is
-quick, else small groups within it. The choice never depends on the group's own values, so each move is an exact
-Gibbs move. A sweep of single variables under the full weights ends the step.
+quick, else small groups within it. The choice never depends on the group's own values, so each move is
+an exact Gibbs move. A sweep of single variables under the full weights ends the step.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray as Array
 
-from spacy_mln.engine.ground.chance import below, uniform
+from spacy_mln.engine.ground.chance import below, inlined, uniform
 from spacy_mln.engine.ground.graph import Graph, true_counts
 from spacy_mln.engine.ground.moves import gibbs_sweeps, shift
 from spacy_mln.engine.ground.samplers import Sampler
@@ -140,7 +140,7 @@ def _gather(
     return size
 
 
-@kernel
+@inlined
 def _assign(constraints: _Slice, variable: int, value: int, direction: int) -> bool:
     """Give a variable a value (direction 1) or free it (-1). False if a kept clause is left with no hope."""
     possible = True

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray as Array
 
-from spacy_mln.engine.ground.chance import draw, normalise
+from spacy_mln.engine.ground.chance import draw, inlined, normalise, uniform
 from spacy_mln.engine.ground.graph import Graph
 from spacy_mln.jit import kernel
 
@@ -12,14 +12,14 @@ HARD_PENALTY = (
 )
 
 
-@kernel
+@inlined
 def shift(graph: Graph, counts: Array, value: int, direction: int) -> None:
     """Take a value (direction 1) or give it up (direction -1)."""
     for at in range(graph.occurrence_start[value], graph.occurrence_start[value + 1]):
         counts[graph.occurrence_clause[at]] += direction * graph.occurrence_sign[at]
 
 
-@kernel
+@inlined
 def gain(graph: Graph, weights: Array, counts: Array, value: int) -> float:
     """The weight that a variable wins by taking this value, once it has given up its own."""
     total = 0.0
@@ -46,6 +46,18 @@ def gibbs_sweeps(
     for _ in range(sweeps):
         for variable in variables:
             start, end = graph.value_start[variable], graph.value_start[variable + 1]
+            if end - start == 2 and graph.occurrence_start[start] == graph.occurrence_start[start + 1]:
+                # An ordinary atom has all its literals on one value, so the counts change only if it flips.
+                held, margin = state[variable] - start, scores[start + 1] - scores[start]
+                for at in range(graph.occurrence_start[start + 1], graph.occurrence_start[end]):
+                    clause, sign = np.uint32(graph.occurrence_clause[at]), graph.occurrence_sign[at]
+                    margin += weights[clause] * (sign * (2 * (counts[clause] - held * sign) + sign == 1))
+                true = 1 / (1 + np.exp(-margin))
+                totals[start], totals[start + 1] = totals[start] + 1 - true, totals[start + 1] + true
+                if (uniform(stream) < true) != held:
+                    shift(graph, counts, start + 1, 1 - 2 * held)
+                    state[variable] += 1 - 2 * held
+                continue
             shift(graph, counts, state[variable], -1)
             for value in range(start, end):
                 probabilities[value] = scores[value] + gain(graph, weights, counts, value)

@@ -56,7 +56,7 @@ class Structure:
     def order(
         self, variables: Sequence[int], budget: float = math.inf, largest: float = math.inf
     ) -> Order | None:
-        """Eliminate the cheapest variable first. None if all tables pass `budget` entries, or one `largest`."""
+        """Cheapest variable first. None if all tables pass `budget` entries, or one passes `largest`."""
         if len(variables) == 1:
             return [(variables[0], ())]
         inside, sizes, scopes = set(variables), self.sizes, self.scopes

@@ -84,12 +84,20 @@ class PartitionSampler(Sampler):
 def _bond(affinity: Array, clusters: Array, strength: float, stream: Array) -> tuple[Array, Array]:
     """Each item's leader, and the next item with the same leader or -1."""
     leaders, following = np.arange(len(clusters)), np.full(len(clusters), -1)
+    previous, latest = np.full(len(clusters), -1), np.full(len(clusters), -1)
     if strength > 0:
         for item in range(len(clusters)):
-            for other in range(item):
-                if clusters[other] == clusters[item] and affinity[item, other] > 0:  # noqa: SIM102
-                    if uniform(stream) > np.exp(-strength * affinity[item, other]):
-                        unite(leaders, item, other)
+            other = previous[item] = latest[clusters[item]]
+            latest[clusters[item]] = item
+            while other >= 0:  # the earlier items of its cluster
+                pull = affinity[item, other]
+                if (
+                    pull > 0
+                    and leaders[item] != leaders[other]
+                    and uniform(stream) > np.exp(-strength * pull)
+                ):
+                    unite(leaders, item, other)
+                other = previous[other]
     for item in range(len(clusters)):
         leader = leaders[item] = find_root(leaders, item)
         if leader != item:
@@ -101,32 +109,39 @@ def _bond(affinity: Array, clusters: Array, strength: float, stream: Array) -> t
 def _relink(
     graph: Graph,
     weights: Array,
+    counts: Array,
     pairs: Array,
     clusters: Array,
-    leaders: Array,
-    leader: int,
+    moved: Array,
+    source: int,
     target: int,
-    state: Array,
-    counts: Array,
 ) -> float:
-    """Move a bonded set to a cluster, and return the change in the weight of true clauses."""
-    change, source = 0.0, clusters[leader]
-    for item in range(len(clusters)):
-        if leaders[item] != leader:
-            continue
+    """Count the literals anew for items that change cluster, and return the change in the clauses' weight."""
+    change = 0.0
+    for item in moved:
         for other in range(len(clusters)):
-            if leaders[other] == leader or (clusters[other] != source and clusters[other] != target):
-                continue
             together = pairs[item, other]  # all literals on a pair are on this value
             if clusters[other] == target:
                 change += gain(graph, weights, counts, together)
                 shift(graph, counts, together, 1)
-            else:
+            elif clusters[other] == source:
                 shift(graph, counts, together, -1)
                 change -= gain(graph, weights, counts, together)
-            state[graph.variable_of[together]] = together - (clusters[other] != target)
-        clusters[item] = target
     return change
+
+
+@kernel
+def _renumber(clusters: Array, sizes: Array) -> int:
+    """Number the clusters from 0 with no gaps, count their items, and return how many clusters there are."""
+    numbers, count = np.full(len(sizes), -1), 0
+    sizes[:] = 0
+    for item in range(len(clusters)):
+        if numbers[clusters[item]] < 0:
+            numbers[clusters[item]] = count
+            count += 1
+        clusters[item] = numbers[clusters[item]]
+        sizes[clusters[item]] += 1
+    return count
 
 
 @kernel
@@ -142,43 +157,58 @@ def _run(
     totals: Array,
     steps: int,
 ) -> None:
-    size = len(clusters)
-    odds, occupied = np.empty(size), np.empty(size, np.bool_)
-    together = np.zeros((size, size))
+    items = len(clusters)
+    aside = 2 * items  # the cluster of the items that are being moved
+    odds, sizes, moved = np.zeros(aside + 1), np.zeros(aside + 1, np.int64), np.empty(items, np.int64)
+    together = np.zeros((items, items))
     for sweep in range(2 * steps):
-        strength = np.exp(-4 * uniform(stream)) if sweep % 2 == 0 else 0.0
+        bonding = sweep % 2 == 0
+        strength = np.exp(-4 * uniform(stream)) if bonding else 0.0
+        count = _renumber(clusters, sizes)
         leaders, following = _bond(affinity, clusters, strength, stream)
-        for leader in range(size):
-            if leaders[leader] != leader:
+        for leader in range(items):
+            if leaders[leader] != leader or (bonding and following[leader] < 0):
                 continue
-            odds[:], occupied[:] = 0.0, False
-            item = leader
-            while item >= 0:
-                for other in range(size):
-                    if leaders[other] != leader:
-                        pull = affinity[item, other]
-                        odds[clusters[other]] += pull - strength * max(pull, 0.0)
-                        occupied[clusters[other]] = True
-                item = following[item]
-            source = alone = clusters[leader]
-            for cluster in range(size):
-                if not occupied[cluster]:
+            source, member, size = clusters[leader], leader, 0
+            while member >= 0:
+                moved[size], clusters[member] = member, aside
+                member, size = following[member], size + 1
+            sizes[source] -= size
+            odds[: count + 1] = 0.0
+            for at in range(size):
+                pulls = affinity[moved[at]]
+                if bonding:
+                    for other in range(items):
+                        odds[np.uint64(clusters[other])] += pulls[other] - strength * max(pulls[other], 0.0)
+                else:
+                    for other in range(items):
+                        odds[np.uint64(clusters[other])] += pulls[other]
+            for cluster in range(count + 1):
+                if sizes[cluster] == 0:
                     odds[cluster] = -np.inf
-                    alone = cluster if occupied[source] else source
+            alone = count if sizes[source] > 0 else source
             odds[alone] = 0.0
-            normalise(odds, 0, size)
-            target = draw(stream, odds, 0, size)
-            if target != source:
-                change = _relink(graph, weights, pairs, clusters, leaders, leader, target, state, counts)
-                if change < 0 and uniform(stream) > np.exp(change):
-                    _relink(graph, weights, pairs, clusters, leaders, leader, source, state, counts)
-            if sweep % 2 and len(weights):  # the draw may have been refused, so only its outcome counts
-                odds[:] = 0.0
-                odds[clusters[leader]] = 1.0
-            if sweep % 2:
-                for other in range(size):
-                    together[leader, other] += odds[clusters[other]]
-    for item in range(size):
+            normalise(odds, 0, count + 1)
+            target = draw(stream, odds, 0, count + 1)
+            if len(weights):
+                if target != source:
+                    change = _relink(graph, weights, counts, pairs, clusters, moved[:size], source, target)
+                    if change < 0 and uniform(stream) > np.exp(change):
+                        _relink(graph, weights, counts, pairs, clusters, moved[:size], target, source)
+                        target = source
+                odds[: count + 1] = 0.0  # the draw may have been refused, so only its outcome counts
+                odds[target] = 1.0
+            for at in range(size):
+                clusters[moved[at]] = target
+            sizes[target] += size
+            count = max(count, target + 1)
+            if not bonding:
+                row = together[leader]
+                for other in range(items):
+                    row[other] += odds[np.uint64(clusters[other])]
+    for item in range(items):
         for other in range(item):
-            if pairs[item, other] >= 0:
-                totals[pairs[item, other]] += (together[item, other] + together[other, item]) / 2
+            value = pairs[item, other]
+            if value >= 0:
+                totals[value] += (together[item, other] + together[other, item]) / 2
+                state[graph.variable_of[value]] = value - (clusters[item] != clusters[other])

@@ -27,7 +27,10 @@ from spacy_mln.errors import MlnError
 TINY = 256  # states of a component that is enumerated
 MAX_ELIMINATION = 30_000_000  # table entries, for one component
 _SPARSE = 6  # factors for each variable, up to which blocks are worth their cost
+_DENSE = 30
+_LARGE = 1000  # atoms
 _STRONG = 2.0  # a weight beyond which single-variable moves may stall
+_EFFORT = {False: 2000, True: 30}  # passes over the factors that elimination may cost; learning repeats it
 _MAX_WIDE_LITERALS = 100_000
 
 NAMES = {
@@ -87,6 +90,13 @@ def sampler_for(step: Step, random: np.random.Generator) -> Sampler:
     return {"gibbs": Sampler, "tempering": Tempering}.get(step.method, McSat)(graph, random)
 
 
+def tangled_variables(graph: Graph) -> list[int]:
+    """One variable of each set that the hard clauses alone make too wide for a block."""
+    hard = subset_clauses(graph, np.isinf(graph.weights))
+    structure = Structure(hard, factors_of(hard))
+    return [group[0] for group in members_of(components(hard)) if not structure.is_block(group)]
+
+
 class _Planner:
     """Its masks and counts are by component."""
 
@@ -126,13 +136,16 @@ class _Planner:
             return
         density, entries, wide = self._measure()
         fits = self._fitting(entries, wide)
-        self.take("elimination", self._narrow(fits & (density < 30), entries, 30 if self.learning else 2000))
+        self.take("elimination", self._narrow(fits & (density < _DENSE), entries, _EFFORT[self.learning]))
         if not self.learning:
             self.take("enumeration", self.bits <= 16)
         tabled = fits & (wide == 0)
-        self.take("blocked-gibbs", tabled & ~self.hard & (density <= _SPARSE))
-        self.take("blocked-gibbs", self._hard_clauses_are_narrow(tabled & self.hard & (density < 30)))
-        self.take("mcsat", self.having(np.abs(self.graph.weights) > _STRONG))
+        strong = self.having(np.abs(self.graph.weights) > _STRONG)
+        # A large network of weakly coupled atoms mixes well without blocks, at a fifth of the cost.
+        plain = ~strong & ~self.holding(np.flatnonzero(sizes_of(self.graph) > 2)) & (self.bits > _LARGE)
+        self.take("blocked-gibbs", tabled & ~self.hard & ~plain & (density <= _SPARSE))
+        self.take("blocked-gibbs", self._hard_clauses_are_narrow(tabled & self.hard & (density < _DENSE)))
+        self.take("mcsat", self.hard | (strong & (density < _DENSE)))
         self.take("gibbs", self.left)
 
     def force(self, method: str) -> None:
@@ -148,9 +161,7 @@ class _Planner:
                 fits = self._narrow(fits & (density < 200), entries, np.inf)
             if method in ("elimination", "bp") and (self.left & ~fits).any():
                 limit = MAX_ENTRIES if method == "bp" else MAX_ELIMINATION
-                raise MlnError(
-                    f"{NAMES[method]} needs over {limit:,} table entries here; choose another method"
-                )
+                raise MlnError(f"{NAMES[method]} needs over {limit:,} table entries; choose another method")
             if method in ("blocked-gibbs", "gibbs"):
                 # Single-variable moves may never cross a hard clause, so Gibbs takes blocks there too.
                 self.take("blocked-gibbs", fits & (wide == 0) & (self.hard | (method == "blocked-gibbs")))
@@ -192,9 +203,5 @@ class _Planner:
         narrow = candidates & self.left
         if narrow.any():
             part = subset(self.graph, narrow[self.labels])
-            graph = subset_clauses(part.graph, np.isinf(part.graph.weights))
-            structure = Structure(graph, factors_of(graph))
-            for variables in members_of(components(graph)):
-                if not structure.is_block(variables):
-                    narrow[self.labels[part.variables[variables[0]]]] = False
+            narrow[self.labels[part.variables[tangled_variables(part.graph)]]] = False
         return narrow

@@ -31,11 +31,15 @@ class Sampler:
 
     def reweight(self, scores: Array, weights: Array) -> None:
         self.graph = self.graph._replace(scores=scores, weights=weights)
-        self.finite_weights = np.minimum(weights, HARD_PENALTY)
+        hard = np.isinf(weights)
+        largest = max(np.abs(weights[~hard]).max(initial=0), np.abs(scores).max(initial=0))
+        self.finite_weights = np.where(hard, max(HARD_PENALTY, 1000 * largest), weights)
 
     def restart(self) -> None:
         """Move to a random state in which the hard clauses hold."""
         self.state = self.random_state()
+        # Where the first sweep begins can decide which mode a chain falls into.
+        self.variables = np.roll(self.variables, self.random.integers(len(self.variables)))
         if (hard := np.isinf(self.graph.weights)).any():
             self._hard_graph = self._hard_graph or subset_clauses(self.graph, hard)
             self.state = satisfy(self._hard_graph, self.state, self.stream)

@@ -63,13 +63,13 @@ class Learning:
     add_unit_clauses: bool = True
     hidden: bool = False  # sum out the atoms that the data leaves unknown
     most_probable: bool = False  # the perceptron counts in the most probable state, not in samples
-    inference: Inference = field(default_factory=lambda: Inference(steps=10, burn_in=20, flips=10_000))
+    inference: Inference = field(default_factory=lambda: Inference(steps=3, burn_in=10, flips=10_000))
 
     def __post_init__(self) -> None:
         if self.learner not in get_args(Learner):
             raise MlnError(unknown_name("learner", self.learner, get_args(Learner)))
         for name in ("iterations", "learning_rate", "prior_deviation"):
-            if (value := getattr(self, name)) is not None and not 1e-100 < value < 1e100:
+            if (value := getattr(self, name)) is not None and not 1e-30 < value < 1e30:
                 raise MlnError(f"the {name.replace('_', ' ')} must be a number above 0, not {value}")
-        if not abs(self.prior_mean) < 1e100:
+        if not abs(self.prior_mean) < 1e9:
             raise MlnError(f"the prior mean must be a finite number, not {self.prior_mean}")

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy import ndarray as Array
 
+from spacy_mln.engine.ground.chance import inlined
 from spacy_mln.jit import kernel
 
 
@@ -12,7 +13,7 @@ def connect(count: int, left: Array, right: Array) -> Array:
     return (np.cumsum(roots == np.arange(count)) - 1)[roots]
 
 
-@kernel
+@inlined
 def find_root(parents: Array, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]
@@ -20,7 +21,7 @@ def find_root(parents: Array, node: int) -> int:
     return node
 
 
-@kernel
+@inlined
 def unite(parents: Array, one: int, other: int) -> None:
     one, other = find_root(parents, one), find_root(parents, other)
     parents[max(one, other)] = min(one, other)

@@ -7,7 +7,7 @@ best-scoring value. Each flip picks a flaw at random and changes one of its vari
 import numpy as np
 from numpy import ndarray as Array
 
-from spacy_mln.engine.ground.chance import below, uniform
+from spacy_mln.engine.ground.chance import below, inlined, uniform
 from spacy_mln.engine.ground.graph import (
     Graph,
     Unsatisfiable,
@@ -54,7 +54,7 @@ def require_satisfied(graph: Graph, state: Array) -> None:
         raise Unsatisfiable(graph, clause_variables(graph)[np.argmax(broken)], proven=False)
 
 
-@kernel
+@inlined
 def _mark(open_flaws: Array, places: Array, count: int, flaw: int, present: bool) -> int:
     """Put a flaw in the list or take it out, and return the list's length."""
     if present and places[flaw] < 0:

@@ -185,8 +185,8 @@ class World:
             users = (each for each in self.rules.formulas if f"{predicate.name}(" in each.text)
             where = next((f" in {each.location}: {each.text}" for each in users), "")
             raise MlnError(
-                f"the open-world predicate {format_predicate(predicate)}{where} has {relation.count:,} atoms; "
-                f"the limit for all of them is {MAX_OPEN_ATOMS:,}. If it is evidence, close it with -cw"
+                f"the open-world predicate {format_predicate(predicate)}{where} has {relation.count:,} "
+                f"atoms; the limit for all of them is {MAX_OPEN_ATOMS:,}. If it is evidence, use -cw"
             )
         sizes = self.shape(predicate)
         empty = [position for position, size in enumerate(sizes) if not size]
