@@ -1,7 +1,7 @@
 """What a language gives the components: observations, rule files and, where it ships them, weights."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,3 +40,28 @@ class Plugin:
     inflect: Callable[[str, "Span", str], tuple[str, int] | None] = lambda name, pronoun, usage: None
     type_aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # other names of entity types
     requires: Mapping[str, str] = field(default_factory=dict)  # token attributes, and what would set them
+    # Heads less likely than this are no mentions. Doubtful ones stay in: the antecedent formulas see their
+    # certainty, and unlinked mentions are dropped.
+    least_certainty: float = 0.25
+
+    def extended(
+        self,
+        name: str,
+        folder: Path | None = None,
+        *,
+        words: Mapping[str, Callable[..., Any]] | None = None,
+        observers: Mapping[str, Callable[..., Any]] | None = None,
+        **fields: Any,
+    ) -> "Plugin":
+        """A plugin whose own files and observers hide those of this one that have the same names."""
+        return replace(
+            self,
+            name=name,
+            folders=(folder, *self.folders) if folder else self.folders,
+            words={**self.words, **(words or {})},
+            observers={
+                **{key: observer for key, observer in self.observers.items() if key not in (words or {})},
+                **(observers or {}),
+            },
+            **fields,
+        )

@@ -3,6 +3,8 @@
 Other packages add to it through the `spacy_mln_languages` entry points.
 """
 
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import catalogue
@@ -14,13 +16,21 @@ if TYPE_CHECKING:
 
 languages = catalogue.create("spacy_mln", "languages", entry_points=True)
 ANY_LANGUAGE = "ud"
+_BUILT_IN = {
+    "en": ("en", "english"),
+    ANY_LANGUAGE: ("ud", "universal"),
+    "ud_untagged": ("ud", "untagged"),
+    "ud_tagged": ("ud", "tagged"),
+    "ud_parsed": ("ud", "parsed"),
+}
 
 
-@languages.register("en")
-def _english() -> "Plugin":
-    from spacy_mln.lang.en import english
+def _built_in(package: str, function: str) -> "Plugin":
+    return getattr(import_module(f"spacy_mln.lang.{package}"), function)()
 
-    return english()
+
+for _name, _home in _BUILT_IN.items():
+    languages.register(_name, func=partial(_built_in, *_home))
 
 
 def find_plugin(name: str | None, language: str) -> "Plugin":

@@ -16,16 +16,13 @@ from spacy_mln.lang.phrases import occurrences
 from spacy_mln.logic.spelling import unspell
 from spacy_mln.logic.syntax import Constant
 from spacy_mln.models.model import Model
-from spacy_mln.models.rulebook import ENDS, HEADS, ROLES, SPEAKERS, STARTS, TAGS, Stage
-
-# Doubtful heads stay in: the antecedent formulas see their certainty, and unlinked mentions are dropped.
-LEAST_CERTAINTY = 0.25
+from spacy_mln.models.rulebook import ENDS, HEADS, INFLECTIONS, ROLES, SPEAKERS, STARTS, TAGS, Stage
 
 
 def stage_observers(model: Model) -> dict[str, Callable[..., Any]]:
     """Makes the result of each stage that the language has a rule file for available as evidence."""
     stages, observers = model.rulebook.stages, dict[str, Callable[..., Any]]()
-    for stage in {TAGS, ROLES, STARTS, ENDS, SPEAKERS}.intersection(stages):
+    for stage in {TAGS, INFLECTIONS, ROLES, STARTS, ENDS, SPEAKERS}.intersection(stages):
         observers[stage.query] = partial(_best, model, stage)
     if HEADS in stages:
         names = partial(_label_names, model)
@@ -35,7 +32,7 @@ def stage_observers(model: Model) -> dict[str, Callable[..., Any]]:
             "HeadType": lambda batch: Coded(batch["head_marginals"].argmax(axis=1), names()),
             "LikeliestType": lambda batch: Coded(batch["head_marginals"][:, 1:].argmax(axis=1) + 1, names()),
             "Certainty": lambda batch: bucket(100 * batch["head_certainty"], [-1, 10, 35, 50, 70, 90, 98]),
-            "HeadToken": lambda batch: batch.tokens[batch["head_certainty"] > LEAST_CERTAINTY],
+            "HeadToken": lambda batch: batch.tokens[batch["head_certainty"] > batch.plugin.least_certainty],
         }
     if STARTS in stages:
         observers["detected"] = lambda batch: Spans(batch["HeadToken"], batch["Start"], batch["End"])

@@ -28,10 +28,11 @@ class Stage(NamedTuple):
 
 
 TAGS, ROLES = Stage("tags", "Tag"), Stage("roles", "Role")
+INFLECTIONS = Stage("inflections", "Inflection")
 HEADS, STARTS, ENDS = Stage("heads", "HeadType"), Stage("starts", "Start"), Stage("ends", "End")
 SPEAKERS, ANTECEDENTS = Stage("speakers", "SaidBy"), Stage("antecedents", "Antecedent")
 CLUSTERS = Stage("clusters", "Coref")
-COREF_STAGES = (TAGS, ROLES, HEADS, STARTS, ENDS, SPEAKERS, ANTECEDENTS, CLUSTERS)
+COREF_STAGES = (TAGS, INFLECTIONS, ROLES, HEADS, STARTS, ENDS, SPEAKERS, ANTECEDENTS, CLUSTERS)
 NER = Stage("ner", "Label")
 
 

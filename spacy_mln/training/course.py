@@ -15,12 +15,13 @@ from spacy_mln.models.rulebook import Stage
 DEFAULTS = {
     "ner": Settings(rate=0.15, damping=0.1, l1=0.02, dropout=0.3, prune=0.02),
     "tags": Settings(rate=0.2, damping=0.1, l1=0.1, dropout=0.15, prune=0.03, epochs=4),
+    "inflections": Settings(rate=0.2, damping=0.1, l1=0.1, dropout=0.15, prune=0.03, epochs=3),
     "roles": Settings(rate=0.12, damping=0.2, l1=0.1, dropout=0.15, prune=0.03, epochs=4),
     "heads": Settings(rate=0.15, damping=0.2, l1=0.1, dropout=0.15, prune=0.03, epochs=4),
     "starts": Settings(rate=0.1, damping=0.3, l1=0.05, dropout=0.1, prune=0.02, epochs=5),
     "ends": Settings(rate=0.1, damping=0.3, l1=0.05, dropout=0.1, prune=0.02, epochs=5),
     "speakers": Settings(rate=0.1, damping=0.3, dropout=0.1, prune=0.02, epochs=10),
-    "antecedents": Settings(rate=0.06, damping=0.5, l1=0.05, dropout=0.15, prune=0.01),
+    "antecedents": Settings(rate=0.1, damping=0.5, l1=0.2, dropout=0.15, prune=0.01),
     "clusters": Settings(rate=0.5, damping=0.5, l2=0.05),
 }
 
