@@ -39,13 +39,14 @@ def test_small_partitions_match_the_oracle(oracle, name):
         (SPELLINGS["textbook"] + "\n0.8 S(x, y) ^ T(x) => T(y)\n-0.3 T(x)", "T(0)\n!T(1)\n!S(2,3)"),
         (SPELLINGS["textbook"] + "\nS(0, 1) v S(0, 2).\n-1 S(1, 2) ^ S(3, 4)", "!S(5,6)\n!S(4,6)"),
         (SPELLINGS["textbook"] + "\n-0.2 S(7, x)", "S(7,1)"),
+        (SPELLINGS["partial"] + "\n-9 S(x, x)\n19 S(0, 1)\n18 S(2, 3)\n9 S(4, 4) v S(5, 6)", ""),
     ],
 )
 def test_partition_moves_match_elimination(hard, facts):
     network = Network(model(7, hard))
     evidence = network.parse_database(facts)
     query = "S,T" if "T(x)" in hard else "S"
-    plan = network.plan(query, evidence, Inference(steps=30000))
+    plan = network.plan(query, evidence, Inference(steps=20000))
     assert "partition moves" in str(plan)
     expected = network.marginals(query, evidence, Inference(method="elimination"))
     assert dict(plan.run()) == pytest.approx(dict(expected), abs=0.02)

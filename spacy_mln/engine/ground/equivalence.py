@@ -26,6 +26,7 @@ class Equivalence:
     predicate: str
     size: int
     formulas: list[int]
+    partial: bool  # P(x, x) must hold only if x has a partner
 
 
 def split_equivalences(
@@ -47,7 +48,7 @@ def split_equivalences(
             implied = [group for group in groups if id(group) in allowed and allowed[id(group)][target].all()]
             if implied and (np.logical_and.reduce([allowed[id(group)] for group in implied]) == target).all():
                 formulas = list(dict.fromkeys(group.family.numbers[0] for group in implied))
-                equivalences.append(Equivalence(name, size, formulas))
+                equivalences.append(Equivalence(name, size, formulas, len(diagonal) == 2))
                 remaining = [group for group in remaining if not any(group is each for each in implied)]
                 remaining += [_with_literals(implied[0], diagonal, types[0])] if diagonal else []
                 break

@@ -74,9 +74,8 @@ class Gradient:
 
     def at(self, parameters: Array) -> tuple[Array, Array]:
         """The gradient, and rows whose mean outer product estimates the likelihood's Hessian."""
-        means, rows = (
-            sum(each) for each in zip(*(chain.sample(parameters) for chain in self.chains), strict=True)
-        )
+        samples = [chain.sample(parameters) for chain in self.chains]
+        means, rows = (np.sum(each, axis=0) for each in zip(*samples, strict=True))
         completed = sum(chain.sample(parameters)[0] for chain in self.clamped)
         gradient = means - self.observed - completed + self.prior.precision * (parameters - self.prior.means)
         deviations = (rows - np.mean(rows, axis=0)) * np.sqrt(len(rows) / max(len(rows) - 1, 1))

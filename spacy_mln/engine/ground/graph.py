@@ -79,7 +79,7 @@ def clause_variables(graph: Graph) -> Array:
 
 
 def components(graph: Graph, partitions: list[Array] | None = None) -> Array:
-    """Each variable's component. A partition is a matrix of the values that put two items together, or -1."""
+    """Each variable's component. All the values in a partition's matrix share one."""
     left = [np.repeat(clause_variables(graph), np.diff(graph.clause_start))]
     right = [graph.variable_of[graph.literal_value]]
     for pairs in partitions or []:

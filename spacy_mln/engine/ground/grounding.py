@@ -97,6 +97,10 @@ class Grounding:
         pairs = np.full((len(leaders), len(leaders)), -1)
         pairs[rows, columns] = pairs[columns, rows] = self._new_booleans(len(rows))
         self.value_of[atoms] = pairs[np.ix_(units, units)]
+        if equivalence.partial:
+            doubtful = np.flatnonzero(self.world.truth[atoms[leaders, leaders]] == UNKNOWN)
+            pairs[doubtful, doubtful] = self._new_booleans(len(doubtful))
+            self.value_of[atoms[leaders[doubtful], leaders[doubtful]]] = pairs[doubtful, doubtful]
         starts, members = grouped(connect(len(leaders), rows, columns), 0)
         for items in np.split(members, starts[1:-1]):
             if len(items) > SMALL_PARTITION and use_partitions:
@@ -135,7 +139,7 @@ class Grounding:
             later[repeated] = _FALSE
             codes.sort(axis=1)
         lengths = (codes != _FALSE).sum(axis=1) * undecided
-        for length in np.flatnonzero(np.bincount(lengths)[1:]) + 1:
+        for length in (np.flatnonzero(np.bincount(lengths)[1:]) + 1).tolist():
             rows = lengths == length
             self._by_length.setdefault(length, []).append(
                 _Rows(codes[rows, :length], parameters[rows], coefficient)
@@ -149,7 +153,8 @@ class Grounding:
             joined([rows.parameters for rows in units]),
             joined([np.where(rows.codes[:, 0] & 1, 1, -1) * rows.coefficient for rows in units], np.float64),
         )
-        clauses, targets, batches = [], [], []
+        clauses: list[Array] = []
+        targets, batches = [], []
         for distinct, numbers, same_length in self._distinct_clauses():
             targets.append(numbers + sum(map(len, clauses)))
             clauses.append(distinct)

@@ -167,19 +167,19 @@ def _redraw(
     """Draw the group's values from all that satisfy the constraints, if `budget` trials can list them."""
     group, trial, drawn, scores = search.group, search.trial, search.drawn, search.scores
     for variable in group[:size]:
-        _assign(constraints, variable, state[variable], np.int64(-1))
+        _assign(constraints, variable, state[variable], -1)
     highest, total = -np.inf, 0.0
     depth, trial[0] = 0, -1
     while depth >= 0:
         variable = group[depth]
         if trial[depth] >= 0:
-            _assign(constraints, variable, trial[depth], np.int64(-1))
+            _assign(constraints, variable, trial[depth], -1)
         value = trial[depth] = max(trial[depth] + 1, graph.value_start[variable])
         if value == graph.value_start[variable + 1] or budget <= 0:
             depth -= 1
             continue
         budget -= 1
-        if not _assign(constraints, variable, value, np.int64(1)) or constraints.banned[value]:
+        if not _assign(constraints, variable, value, 1) or constraints.banned[value]:
             continue
         score = scores[depth + 1] = scores[depth] + graph.scores[value]
         if depth + 1 < size:
@@ -199,7 +199,7 @@ def _redraw(
             shift(graph, counts, state[variable], -1)
             shift(graph, counts, drawn[at], 1)
             state[variable] = drawn[at]
-        _assign(constraints, variable, state[variable], np.int64(1))
+        _assign(constraints, variable, state[variable], 1)
     return budget > 0
 
 
@@ -243,5 +243,5 @@ def _run(
                 found = _gather(
                     graph, constraints, frozen, search, members[below(stream, size)], limit, stream
                 )
-                _redraw(graph, constraints, search, found, np.int64(1024), state, counts, stream)
-        gibbs_sweeps(graph, graph.scores, weights, variables, state, counts, stream, totals, np.int64(1))
+                _redraw(graph, constraints, search, found, 1024, state, counts, stream)
+        gibbs_sweeps(graph, graph.scores, weights, variables, state, counts, stream, totals, 1)

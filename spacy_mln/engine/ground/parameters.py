@@ -50,7 +50,7 @@ def with_unit_clauses(rules: Rules) -> Rules:
         if isinstance(atom, Atom) and not formula.per_constant:
             variables = {term for term in atom.arguments if isinstance(term, Variable)}
             covered |= {atom.predicate} if len(variables) == len(atom.arguments) else set()
-    units = []
+    units: list[Formula] = []
     for name, predicate in rules.predicates.items():
         if name not in covered:
             types = {f"a{number}": type_name for number, type_name in enumerate(predicate.types, 1)}

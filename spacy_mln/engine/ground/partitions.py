@@ -10,37 +10,56 @@ import numpy as np
 from numpy import ndarray as Array
 
 from spacy_mln.engine.ground.chance import draw, normalise, uniform
-from spacy_mln.engine.ground.graph import Graph, indicators, true_counts
+from spacy_mln.engine.ground.graph import Graph, indicators, subset_clauses, true_counts
 from spacy_mln.engine.ground.mcsat import McSat
 from spacy_mln.engine.ground.moves import gain, shift
-from spacy_mln.engine.ground.rows import joined
+from spacy_mln.engine.ground.rows import joined, owners_of
 from spacy_mln.engine.ground.samplers import Sampler
 from spacy_mln.engine.ground.unions import connect, find_root, unite
 from spacy_mln.engine.ground.walksat import require_satisfied
 from spacy_mln.jit import kernel
 
 _REPAIR_ROUNDS = 200
+_STINT = 2  # steps of the items between those of the other variables
 
 
 class PartitionSampler(Sampler):
+    """A partition is a matrix of the values that put two items together, with -1 where they must stay apart.
+
+    Without reflexivity, its diagonal holds each P(x, x), which may be false only while x is alone. Where no
+    other clause mentions that atom, it is summed out into a bonus for being alone.
+    """
+
     def __init__(self, graph: Graph, partitions: list[Array], random: np.random.Generator) -> None:
         self.partitions = partitions
-        self._pair_values = joined([pairs[np.triu(pairs >= 0)] for pairs in partitions])
+        self._pair_values = joined([pairs[np.triu(pairs >= 0, 1)] for pairs in partitions])
+        occurrences = np.diff(graph.occurrence_start)
+        self._selves = [
+            np.where(occurrences[pairs.diagonal()] == (pairs >= 0).sum(axis=1) - 1, pairs.diagonal(), -1)
+            for pairs in partitions
+        ]
+        self._own_values = joined([self._pair_values, *(each[each >= 0] for each in self._selves)])
+        summed_out = np.isin(graph.literal_value, joined(self._selves))
+        self._kept = ~np.isin(np.arange(len(graph.weights)), owners_of(graph.clause_start)[summed_out])
+        self._others = McSat(subset_clauses(graph, self._kept), random)
         super().__init__(graph, random)
-        self._others = McSat(graph, random)
-        self._others.variables = np.setdiff1d(self.variables, graph.variable_of[self._pair_values])
+        self._others.variables = np.setdiff1d(self.variables, graph.variable_of[self._own_values])
 
     def reweight(self, scores: Array, weights: Array) -> None:
         super().reweight(scores, weights)
+        self._others.reweight(scores, weights[self._kept])
         self._affinities = [
             np.where(pairs >= 0, scores[pairs] - scores[pairs - 1], -np.inf) for pairs in self.partitions
+        ]
+        self._solitudes = [
+            np.logaddexp(0, scores[selves - 1] - scores[selves]) * (selves >= 0) for selves in self._selves
         ]
 
     def restart(self) -> None:
         state = self.random_state()
         state[self.graph.variable_of[self._pair_values]] = self._pair_values - 1
         self.resume(state)
-        # One sweep under noisy scores sends each chain its own way.
+        # A start under noisy scores sends each chain its own way.
         scores, weights = self.graph.scores, self.graph.weights
         self.reweight(scores * self.random.random() + self.random.normal(size=len(scores)), weights)
         hard = np.isinf(weights)
@@ -54,30 +73,34 @@ class PartitionSampler(Sampler):
         require_satisfied(self.graph, self.state)
 
     def resume(self, state: Array) -> None:
-        self.state = state.copy()
+        self.state = self._others.state = state.copy()
         held = np.append(indicators(self.graph, state), 0)
         self._clusters = [connect(len(pairs), *np.nonzero(held[pairs])) for pairs in self.partitions]
 
     def run(self, steps: int) -> Array:
         totals = np.zeros(len(self.graph.scores))
-        if not len(self._others.variables):
-            self._move_items(steps, totals)
-        else:
-            self._others.reweight(self.graph.scores, self.graph.weights)
-            self._others.state = self.state
-            for done in range(0, steps, 4):
-                self._move_items(min(4, steps - done), totals)
-                totals += self._others.run(min(4, steps - done))
-        totals[self._pair_values - 1] = steps - totals[self._pair_values]
+        stint = _STINT if len(self._others.variables) else max(steps, 1)
+        for done in range(0, steps, stint):
+            self._move_items(min(stint, steps - done), totals)
+            if len(self._others.variables):
+                totals += self._others.run(min(stint, steps - done))
+        totals[self._own_values - 1] = steps - totals[self._own_values]
         return totals
 
     def _move_items(self, steps: int, totals: Array) -> None:
-        counts = true_counts(self.graph, self.state)
-        weights = self.finite_weights
-        for pairs, affinity, clusters in zip(self.partitions, self._affinities, self._clusters, strict=True):
-            _run(
-                self.graph, weights, pairs, affinity, clusters, self.state, counts, self.stream, totals, steps
+        graph, weights = self._others.graph, self._others.finite_weights
+        counts = true_counts(graph, self.state)
+        for number, pairs in enumerate(self.partitions):
+            clusters, solitude = self._clusters[number], self._solitudes[number]
+            pulls = (self._affinities[number], solitude)
+            alone = _run(
+                graph, weights, pairs, pulls, clusters, self.state, counts, self.stream, totals, steps
             )
+            if len(items := np.flatnonzero(self._selves[number] >= 0)):
+                values, false_if_alone = self._selves[number][items], -np.expm1(-solitude[items])
+                totals[values] += steps - alone[items] * false_if_alone
+                false = (np.bincount(clusters)[clusters[items]] == 1) * false_if_alone
+                self.state[graph.variable_of[values]] = values - (self.random.random(len(items)) < false)
 
 
 @kernel
@@ -149,18 +172,20 @@ def _run(
     graph: Graph,
     weights: Array,
     pairs: Array,
-    affinity: Array,
+    attractions: tuple[Array, Array],
     clusters: Array,
     state: Array,
     counts: Array,
     stream: Array,
     totals: Array,
     steps: int,
-) -> None:
-    items = len(clusters)
+) -> Array:
+    """Take steps, and return how often each item was alone."""
+    affinity, solitude = attractions
+    items, has_solitude = len(clusters), solitude.max() > 0
     aside = 2 * items  # the cluster of the items that are being moved
     odds, sizes, moved = np.zeros(aside + 1), np.zeros(aside + 1, np.int64), np.empty(items, np.int64)
-    together = np.zeros((items, items))
+    together, times_alone = np.zeros((items, items)), np.zeros(items)
     for sweep in range(2 * steps):
         bonding = sweep % 2 == 0
         strength = np.exp(-4 * uniform(stream)) if bonding else 0.0
@@ -187,7 +212,10 @@ def _run(
                 if sizes[cluster] == 0:
                     odds[cluster] = -np.inf
             alone = count if sizes[source] > 0 else source
-            odds[alone] = 0.0
+            odds[alone] = solitude[leader] if size == 1 else 0.0
+            for other in range(items if has_solitude else 0):
+                if sizes[clusters[other]] == 1:
+                    odds[clusters[other]] -= solitude[other]
             normalise(odds, 0, count + 1)
             target = draw(stream, odds, 0, count + 1)
             if len(weights):
@@ -203,6 +231,7 @@ def _run(
             sizes[target] += size
             count = max(count, target + 1)
             if not bonding:
+                times_alone[leader] += odds[alone]
                 row = together[leader]
                 for other in range(items):
                     row[other] += odds[np.uint64(clusters[other])]
@@ -212,3 +241,4 @@ def _run(
             if value >= 0:
                 totals[value] += (together[item, other] + together[other, item]) / 2
                 state[graph.variable_of[value]] = value - (clusters[item] != clusters[other])
+    return times_alone

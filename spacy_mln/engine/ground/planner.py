@@ -151,8 +151,8 @@ class _Planner:
     def force(self, method: str) -> None:
         if method == "enumeration" and (self.bits[self.left] > np.log2(MAX_STATES)).any():
             raise MlnError(
-                f"a component has about 2^{self.bits[self.left].max():.0f} states, and the limit of enumeration "
-                f"is 2^{np.log2(MAX_STATES):.0f}; choose another method"
+                f"a component has about 2^{self.bits[self.left].max():.0f} states, and the limit of "
+                f"enumeration is 2^{np.log2(MAX_STATES):.0f}; choose another method"
             )
         if method in ("elimination", "bp", "blocked-gibbs", "gibbs") and self.left.any():
             density, entries, wide = self._measure()

@@ -124,9 +124,9 @@ def _temper(
                 counts[rung],
                 stream,
                 sink,
-                np.int64(1),
+                1,
             )
-        parity = below(stream, np.int64(2))
+        parity = below(stream, 2)
         for cold in range(parity, len(states) - 1, 2):
             hot = cold + 1
             for component in range(len(margins)):

@@ -65,7 +65,7 @@ def built_in_truth(
     left, right = (evaluate(argument, columns, count, world) for argument in atom.arguments)
     defined = (left >= 0) & (right >= 0)
     if atom.predicate == "=":
-        for one, other, values in ((*atom.arguments, right), (*atom.arguments[::-1], left)):
+        for one, other, values in zip(atom.arguments, atom.arguments[::-1], (right, left), strict=True):
             computed = isinstance(other, Call) and other.function not in world.functions
             if computed and isinstance(one, Variable) and one.name in types:
                 defined &= world.constants.positions(types[one.name], values) >= 0

@@ -113,7 +113,7 @@ def _search(
     open_flaws, places = np.empty(len(flaws), np.int64), np.full(len(flaws), -1)
     changed, changed_places = np.empty(len(state), np.int64), np.full(len(state), -1)  # since the best state
     for component in range(len(starts) - 1):
-        count = changes = np.int64(0)
+        count = changes = 0
         for flaw in flaws[starts[component] : starts[component + 1]]:
             if flaw < clauses:
                 present = weights[flaw] > 0 if counts[flaw] == 0 else weights[flaw] < 0
@@ -131,11 +131,11 @@ def _search(
                 continue
             variable = graph.variable_of[new]
             old, state[variable] = state[variable], new
-            shift(graph, counts, old, np.int64(-1))
-            shift(graph, counts, new, np.int64(1))
+            shift(graph, counts, old, -1)
+            shift(graph, counts, new, 1)
             for value in (old, new):
                 for at in range(graph.occurrence_start[value], graph.occurrence_start[value + 1]):
-                    clause = np.int64(graph.occurrence_clause[at])
+                    clause = graph.occurrence_clause[at]
                     present = weights[clause] > 0 if counts[clause] == 0 else weights[clause] < 0
                     count = _mark(open_flaws, places, count, clause, present)
             count = _mark(open_flaws, places, count, clauses + variable, graph.scores[new] < ideal[variable])
@@ -144,4 +144,4 @@ def _search(
             if lead > 1e-7:
                 for variable in changed[:changes]:
                     best[variable], changed_places[variable] = state[variable], -1
-                lead, changes = 0.0, np.int64(0)
+                lead, changes = 0.0, 0
