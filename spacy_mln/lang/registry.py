@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 languages = catalogue.create("spacy_mln", "languages", entry_points=True)
 ANY_LANGUAGE = "ud"
 _BUILT_IN = {
+    "de": ("de", "german"),
     "en": ("en", "english"),
+    "it": ("it", "italian"),
+    "zh": ("zh", "chinese"),
     ANY_LANGUAGE: ("ud", "universal"),
     "ud_untagged": ("ud", "untagged"),
     "ud_tagged": ("ud", "tagged"),

@@ -27,7 +27,7 @@ def by_analysis(batch: Batch, attributes: str, label: Callable[[Token], str | No
     return Coded(codes, tuple(labels))
 
 
-def _column(
+def column_of(
     name: str, attributes: str, label: Callable[[Token], str | None]
 ) -> Callable[[Batch], np.ndarray]:
     def observe(batch: Batch) -> np.ndarray:
@@ -51,14 +51,14 @@ guessed["Stem"] = lambda batch: batch.column("Word")
 for name in ("FineTag", "Relation", "Parent", "PhraseStart", "PhraseEnd", "NamedAs"):
     guessed[name] = lambda batch: np.full_like(batch.tokens, -1)
 
-tagged["Tag"] = _column("Tag", "POS MORPH", categories.tag)
-tagged["Inflection"] = _column("Inflection", "POS MORPH", categories.inflection)
-tagged["FineTag"] = _column("FineTag", "TAG", lambda token: token.tag_ or None)
-tagged["Stem"] = _column("Stem", "LEMMA ORTH", lambda token: (token.lemma_ or token.text).lower())
-tagged["NamedAs"] = _column("NamedAs", "ENT_TYPE", lambda token: token.ent_type_ or "O")
+tagged["Tag"] = column_of("Tag", "POS MORPH", categories.tag)
+tagged["Inflection"] = column_of("Inflection", "POS MORPH", categories.inflection)
+tagged["FineTag"] = column_of("FineTag", "TAG", lambda token: token.tag_ or None)
+tagged["Stem"] = column_of("Stem", "LEMMA ORTH", lambda token: (token.lemma_ or token.text).lower())
+tagged["NamedAs"] = column_of("NamedAs", "ENT_TYPE", lambda token: token.ent_type_ or "O")
 
-parsed["Role"] = _column("Role", "DEP", categories.role)
-parsed["Relation"] = _column("Relation", "DEP", lambda token: token.dep_ or None)
+parsed["Role"] = column_of("Role", "DEP", categories.role)
+parsed["Relation"] = column_of("Relation", "DEP", lambda token: token.dep_ or None)
 
 
 @parsed.add("Parent")

@@ -25,7 +25,7 @@ def find_heads(batch: Batch, first: np.ndarray, last: np.ndarray) -> np.ndarray:
 def kind(batch: Batch) -> Coded:
     heads, alone = batch["Head"], batch["First"] == batch["Last"]
     cases = {
-        "Name": batch["name_part"][heads] | (batch["label_voice"][heads] >= 0),
+        "Name": batch["is_name"],
         "Speech": (batch["pronoun"][heads] | batch["Zero"]) & batch.among("Person", "First Second"),
         "Pronoun": batch["pronoun"][heads] | batch["Zero"],
         "Demonstrative": batch.among("Tag", "Demonstrative Relative Pronoun Definite")[heads] & alone,
@@ -34,6 +34,7 @@ def kind(batch: Batch) -> Coded:
     return first_true(cases, "Noun")
 
 
+observers["is_name"] = lambda batch: (batch["name_part"] | (batch["label_voice"] >= 0))[batch["Head"]]
 observers["Zero"] = lambda batch: batch["verb"][batch["Head"]] & (batch["First"] == batch["Last"])
 
 
@@ -73,7 +74,7 @@ def core_first(batch: Batch) -> np.ndarray:
 def core_last(batch: Batch) -> np.ndarray:
     stops = first_after(~batch["name_part"], batch["sentence"])[batch["Head"]]
     last = np.where(stops < 0, batch["Last"], np.minimum(stops - 1, batch["Last"]))
-    return np.where(batch.among("Kind", "Name"), last, batch["Head"]).astype(np.int32)
+    return np.where(batch["is_name"], last, batch["Head"]).astype(np.int32)
 
 
 # A name goes by its last word, whichever word the tree takes for its head.

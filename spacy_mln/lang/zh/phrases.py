@@ -1,0 +1,60 @@
+"""Chinese pronouns, and noun phrases, which end in their head."""
+
+import numpy as np
+
+from spacy_mln.lang.batch import Batch
+from spacy_mln.lang.columns import last_before
+from spacy_mln.lang.plugin import Observers
+from spacy_mln.lang.ud import analyses
+from spacy_mln.lang.ud.usage import total
+
+words, observers = Observers(), Observers()
+_PRONOUNS = {
+    word: referent
+    for referent, group in {
+        "FirstSingular": "我 俺 咱 本人", "FirstPlural": "我们 咱们 我俩 我們",
+        "SecondSingular": "你 您 妳", "SecondPlural": "你们 你俩 你們",
+        "MasculineSingular": "他", "FeminineSingular": "她", "NeuterSingular": "它",
+        "Plural": "他们 她们 它们 他俩 他們 她們 它們", "Singular": "对方 對方",
+    }.items()
+    for word in group.split()
+}  # fmt: skip
+_MALE, _FEMALE = frozenset("男父爸哥弟兄叔爷郎"), frozenset("女母妈姐妹姨婆娘妻")
+
+
+def _referent(word: str) -> str:
+    if word in _PRONOUNS:
+        return _PRONOUNS[word]
+    if word.endswith(("们", "們")):
+        return "Plural"
+    if not _FEMALE.isdisjoint(word):
+        return "FeminineSingular"
+    return "MasculineSingular" if word == "先生" or not _MALE.isdisjoint(word) else "Uninflected"
+
+
+words["Referent"] = lambda new: list(map(_referent, new.lowers))
+words["personal"] = lambda new: new.among(set(_PRONOUNS))
+
+
+@observers.add("Tag")
+def tag(batch: Batch) -> np.ndarray:
+    """Nothing marks a name, so a word that is often tagged as one in the Doc is one throughout."""
+    tags, symbols = analyses.tagged["Tag"](batch), batch.symbols("Tag")
+    named = (tags == symbols.id("Name")) | batch.among("NamedAs", "PERSON")
+    tags[tags == symbols.id("Personal")] = symbols.id("Pronoun")
+    tags[(3 * total(batch["same_word"], named) > batch["frequency"]) & ~batch["Punctuation"]] = symbols.id(
+        "Name"
+    )
+    tags[batch["personal"]] = symbols.id("Personal")
+    tags[batch.among("Word", "自己 自身")] = symbols.id("Reflexive")
+    return tags
+
+
+def find_heads(batch: Batch, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """The last word, marks and particles aside."""
+    content = ~batch["Punctuation"] & ~batch.among("Word", "的 们")
+    return np.where(content[last], last, np.maximum(last_before(content, batch.documents)[last], first))
+
+
+# The corpus has next to no dropped subjects: a lone verb in a chain is a mistagged name.
+observers["Zero"] = lambda batch: np.zeros(len(batch["Head"]), bool)
