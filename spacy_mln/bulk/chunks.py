@@ -28,18 +28,18 @@ class Result(NamedTuple):
     problems: list[str]
 
 
-def chunked(items: Iterable[Record | BadRecord | Pause], heed_pauses: bool) -> Iterator[Chunk | Pause]:
-    """Unless pauses are heeded, the same input always falls into the same chunks."""
+def chunked(items: Iterable[Record | BadRecord | Pause], cut_at_pauses: bool) -> Iterator[Chunk | Pause]:
+    """Unless it is cut at pauses, the same input always falls into the same chunks."""
     chunk, size = Chunk(0, []), 0
     for item in items:
-        paused = isinstance(item, Pause) and heed_pauses
+        paused = isinstance(item, Pause) and cut_at_pauses
         if not isinstance(item, Pause):
             chunk.records.append(item)
             size += item.size
         if chunk.records and (paused or size >= CHUNK_BYTES or len(chunk.records) >= CHUNK_RECORDS):
             yield chunk
             chunk, size = Chunk(chunk.number + 1, []), 0
-        if paused:
-            yield Pause()
+        if isinstance(item, Pause):
+            yield item
     if chunk.records:
         yield chunk

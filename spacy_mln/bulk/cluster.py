@@ -65,7 +65,8 @@ def _as_is(job: Job) -> Job:
 
 def _annotate(fingerprint: str, job: Job, sealed: _Sealed) -> Result:
     with _lock:  # annotating holds Python's global lock anyway
-        _annotators[fingerprint] = _annotators.pop(fingerprint, None) or Annotator(job)
-        while len(_annotators) > _KEPT_PIPELINES:
-            del _annotators[next(iter(_annotators))]
+        if fingerprint not in _annotators:
+            if len(_annotators) == _KEPT_PIPELINES:
+                del _annotators[next(iter(_annotators))]
+            _annotators[fingerprint] = Annotator(job)
         return _annotators[fingerprint](sealed.chunk)

@@ -28,7 +28,7 @@ class Run:
     _said: set[str] = field(default_factory=set)
 
     def to_stream(self, stream: BinaryIO) -> None:
-        contents = (result.content for _, result in self._results(self.workers.submit, heed_pauses=True))
+        contents = (result.content for _, result in self._results(self.workers.submit, cut_at_pauses=True))
         for piece in FORMATS[self.job.format].join(contents):
             stream.write(piece)
             stream.flush()
@@ -47,7 +47,7 @@ class Run:
                 new_digests[chunk.number] = digest
                 return self.workers.submit(chunk)
 
-            for chunk, result in self._results(submit, heed_pauses=False):
+            for chunk, result in self._results(submit, cut_at_pauses=False):
                 chunks += 1
                 if chunk.number not in new_digests:
                     self.reused += result.documents
@@ -60,7 +60,7 @@ class Run:
             journal.publish(FORMATS[self.job.format].join(journal.contents(chunks)))
 
     def _results(
-        self, submit: Callable[[Chunk], Pending], heed_pauses: bool
+        self, submit: Callable[[Chunk], Pending], cut_at_pauses: bool
     ) -> Iterator[tuple[Chunk, Result]]:
         waiting: deque[tuple[Chunk, Pending]] = deque()
 
@@ -71,7 +71,7 @@ class Run:
                 yield chunk, result
                 self._count(chunk, result)
 
-        for item in chunked(self.source, heed_pauses):
+        for item in chunked(self.source, cut_at_pauses):
             if isinstance(item, Pause):
                 yield from collect(0)
             else:

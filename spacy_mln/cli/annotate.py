@@ -34,7 +34,7 @@ def annotate(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[INPUT]...", help="Text files, JSONL files or folders. Standard input for - or for none."
+            metavar="INPUT", help="Text files, JSONL files or folders. Standard input for - or for none."
         ),
     ] = None,
     output: Annotated[
@@ -44,13 +44,21 @@ def annotate(
         ),
     ] = None,
     output_format: Annotated[
-        Format | None, typer.Option("--to", help="The format. Default: by the output's name, or summary.")
+        Format | None,
+        typer.Option(
+            "--to",
+            metavar="FORMAT",
+            help="summary, jsonl, docbin, resolved or html. Default: by the output's name, or else summary.",
+        ),
     ] = None,
     formulas: Annotated[
         bool, typer.Option("--formulas", help="Put the formulas behind each decision into HTML output.")
     ] = False,
     processes: Annotated[
-        int, typer.Option("--processes", "-n", min=0, max=1024, help="Worker processes; 0 for one a core.")
+        int,
+        typer.Option(
+            "--processes", "-n", metavar="N", min=0, max=1024, help="Worker processes; 0 for one a core."
+        ),
     ] = 1,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, as in tcp://host:8786.")

@@ -70,7 +70,7 @@ TextField = Annotated[
     _option("--text-field", "The JSON field that holds the text. Default: text.", "Input", metavar="NAME"),
 ]
 TextFile = Annotated[
-    Path | None, typer.Argument(metavar="[FILE]", help="A UTF-8 text file, or - for standard input.")
+    Path | None, typer.Argument(metavar="FILE", help="A UTF-8 text file, or - for standard input.")
 ]
 Text = Annotated[str | None, typer.Option("--text", help="The text itself, in place of FILE.")]
 
@@ -104,10 +104,10 @@ def annotate_one(context: typer.Context, file: Path | None, text: str | None) ->
 
     if file is not None and text is not None:
         raise MlnError("give FILE or --text, not both")
-    if file is not None and (file.is_dir() or file.suffix.lower() in (".jsonl", ".ndjson")):
-        raise MlnError(f"{file}: this command takes one plain text, as a file or with --text")
     if file is not None and " " in str(file) and not os.path.exists(file):  # noqa: PTH110 (may be too long)
         raise MlnError(f"{file}: there is no such file; to give the text itself, use --text")
+    if file is not None and (file.is_dir() or file.suffix.lower() in (".jsonl", ".ndjson")):
+        raise MlnError(f"{file}: this command takes one plain text, as a file or with --text")
     files = input_files([file] if file else None) if text is None else []
     nlp = pipeline_from(context)
     source = Source(files, nlp.max_length, Kind.text)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def view(
     context: typer.Context,
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[INPUT]...", help="Texts to annotate, as for annotate.")
+        list[Path] | None, typer.Argument(metavar="INPUT", help="Texts to annotate, as for annotate.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The HTML file. Default: standard output.")

@@ -24,4 +24,5 @@ def weights(
         for name in own_components(nlp).values():
             component: Any = nlp.get_pipe(name)
             sys.stdout.buffer.write(f"// ==== {name} ====\n".encode())
-            sys.stdout.buffer.writelines(f"{line}\n".encode() for line in component.dump_weights())
+            for line in component.dump_weights():
+                sys.stdout.buffer.write(f"{line}\n".encode())

@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy_mln.components.clusters import chain_keys, get_clusters, is_described
 
 GOLD, PREDICTED = "gold", "predicted"
+_LONGEST_NAME = 48
 
 
 @dataclass(eq=False)
@@ -58,7 +59,7 @@ def read_side(name: str, doc: Doc, prefix: str | None = None, singletons: bool =
     groups = [group for key in chain_keys(doc, prefix) if len(group := doc.spans[key])]
     chains = []
     for cluster, group in zip(get_clusters(doc, prefix), groups, strict=True):
-        chain = Chain(cluster.i + 1, cluster.main.text, cluster.i)
+        chain = Chain(cluster.i + 1, _shortened(cluster.main.text), cluster.i)
         chain.mentions = [
             Mark(span, span.start_char, span.end_char, probability, chain)
             for span, probability in zip(cluster.mentions, mention_probabilities(group), strict=True)
@@ -72,6 +73,10 @@ def read_side(name: str, doc: Doc, prefix: str | None = None, singletons: bool =
         for span, probability in zip(doc.ents, entity_probabilities(doc), strict=True)
     ]
     return Side(name, chains, entities)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME].rsplit(' ', 1)[0]}…"
 
 
 def mention_probabilities(group: SpanGroup) -> list[float | None]:

@@ -110,7 +110,7 @@ def draw_document(
     too_long = nlp is not None and len(doc) > MOST_TOKENS
     if nlp is not None and not too_long:
         add_reasons(predicted, doc, nlp, prefix)
-    sides, scores, errors, sentence_starts = [predicted], {}, {}, []
+    sides, scores, errors, sentence_starts = [predicted], dict[str, float](), {}, []
     if gold is not None:
         key = read_side(GOLD, gold, None, singletons)
         move_onto(key, gold.text, text, name)

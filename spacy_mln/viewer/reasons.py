@@ -14,7 +14,7 @@ from spacy_mln.models.explanations import Explanation, Option
 from spacy_mln.viewer.marks import Side
 
 MOST_TOKENS = 10_000  # formulas take about 3 kB for each mention
-_MOST_FORMULAS = 8
+_MOST_FORMULAS = 5
 
 
 def add_reasons(side: Side, doc: Doc, nlp: Language, prefix: str | None) -> None:
@@ -46,7 +46,8 @@ def _decision(explanation: Explanation) -> dict[str, Any]:
 def _option(option: Option) -> dict[str, Any]:
     rest = option.reasons[_MOST_FORMULAS:]
     return {
-        "value": option.value,
+        "value": option.value if option.span is None else option.span.text,
+        "name": "" if option.span is None else option.value.rpartition("(")[2].partition(",")[0],
         "place": None if option.span is None else [option.span.start_char, option.span.end_char],
         "probability": round(option.probability, 4),
         "score": _signed(option.score),

@@ -114,7 +114,7 @@ class Viewer {
       if (!chains.length) view.append(element("p", "note", "None."));
       for (const chain of chains) view.append(this.chainButton(chain));
     }
-    if (this.marks.length) view.append(element("p", "note", "Point at a mention to light its chain. Click a mention or an entity for details."));
+    if (this.marks.length) view.append(element("p", "note hint", "Point at a mention to light its chain. Click a mention or an entity for details."));
     return view;
   }
 
@@ -141,7 +141,7 @@ class Viewer {
     for (const member of chain.mentions.map((number) => this.marks[number])) {
       members.append(this.pointing(button(member === mark ? "current" : "", () => this.goTo(member), member.text), member));
     }
-    const parts = this.summary(mark, `${mark.side === "gold" ? "Gold chain" : "Chain"} ${chain.number}, ${chain.name}`);
+    const parts = this.summary(mark, `${mark.side === "gold" ? "Gold chain" : "Chain"} ${chain.number}, “${chain.name}”`);
     if (mark.rules?.length) {
       parts.push(element("h4", "", "Your rules"), element("table", "rules", ...mark.rules.map((rule) => formulaRow(rule))));
     }
@@ -153,7 +153,7 @@ class Viewer {
   }
 
   summary(mark, description) {
-    const certainty = "probability" in mark ? ` · ${percent(mark.probability)}` : "";
+    const certainty = "probability" in mark ? ` · probability ${percent(mark.probability)}` : "";
     const parts = [element("p", "note", description + certainty)];
     if (mark.verdict) parts.push(element("p", `verdict ${mark.verdict}`, this.verdict(mark)));
     return parts;
@@ -166,7 +166,7 @@ class Viewer {
     if (mark.verdict === "wrong-label") return `Wrong label. ${other} has ${twin.label}.`;
     if (mark.verdict === "wrong-chain") {
       const chain = this.chains[twin.chain];
-      return `Wrong chain. ${other} has it in chain ${chain.number}, ${chain.name}.`;
+      return `Wrong chain. ${other} has it in chain ${chain.number}, “${chain.name}”.`;
     }
     const isNear = (each) => each.side !== mark.side && !("twin" in each) && "label" in each === "label" in mark && overlap(each.place, mark.place) > 0;
     const [near] = this.marks.filter(isNear).sort((one, next) => overlap(next.place, mark.place) - overlap(one.place, mark.place));
@@ -181,10 +181,10 @@ class Viewer {
     ]);
   }
 
-  option({ value, place, probability, score, formulas, rest: [restWeight, restCount] }, open) {
+  option({ value, name, place, probability, score, formulas, rest: [restWeight, restCount] }, open) {
     const filled = element("span", "");
     filled.style.width = percent(probability);
-    const summary = element("summary", "", element("span", "", value), element("span", "bar", filled), element("span", "percent", percent(probability)));
+    const summary = element("summary", "", element("span", "", `${value} `, element("span", "note", name)), element("span", "bar", filled), element("span", "percent", percent(probability)));
     const rows = formulas.map((formula) => formulaRow(formula, "formula"));
     if (restCount) rows.push(formulaRow([restWeight, `${restCount} weaker formula${restCount === 1 ? "" : "s"}`], "rest note"));
     rows.push(formulaRow([score, score === "-∞" ? "score: a hard formula rules this out" : "score"], "total note"));
