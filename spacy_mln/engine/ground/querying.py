@@ -33,7 +33,8 @@ class Problem:
         settings: Inference,
         most_probable: bool,
     ) -> None:
-        _check(rules, queries, open_world, closed_world, settings, most_probable)
+        _check_worlds(rules, open_world, closed_world)
+        _check_task(rules, queries, settings, most_probable)
         self.settings = settings
         self.most_probable = most_probable
         families = families_of(
@@ -105,19 +106,15 @@ def explaining(grounding: Grounding) -> Iterator[None]:
         raise grounding.explain(failure) from None
 
 
-def _check(
-    rules: Rules,
-    queries: Sequence[Query],
-    open_world: Collection[str],
-    closed_world: Collection[str],
-    settings: Inference,
-    most_probable: bool,
-) -> None:
-    if not queries:
-        raise MlnError("name a predicate or an atom to query")
+def _check_worlds(rules: Rules, open_world: Collection[str], closed_world: Collection[str]) -> None:
     check_predicates([*open_world, *closed_world], rules)
     if both := sorted(set(open_world) & set(closed_world)):
         raise MlnError(f"{both[0]} cannot be both open-world and closed-world")
+
+
+def _check_task(rules: Rules, queries: Sequence[Query], settings: Inference, most_probable: bool) -> None:
+    if not queries:
+        raise MlnError("name a predicate or an atom to query")
     if settings.method == ("bp" if most_probable else "maxwalksat"):
         wanted = "the most probable world" if most_probable else "probabilities"
         raise MlnError(f"the method {settings.method} does not give {wanted}")
