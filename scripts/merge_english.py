@@ -1,14 +1,18 @@
-"""Put the train splits behind the shipped English weights together: merge_english.py CORPUS OUT."""
+"""Gather what the shipped English weights are trained and tuned on: python -m scripts.merge_english
+CORPORA OUT.
+"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import spacy
 import typer
 from spacy.tokens import Doc, DocBin, Span
 
-from spacy_mln.corpora import read_docs
-from spacy_mln.corpora.docs import chain_keys
+from scripts import prepare_english as sources
+from spacy_mln.cli.failure import reporting_errors
+from spacy_mln.corpora.docs import chain_keys, to_doc
+from spacy_mln.corpora.document import Document
 from spacy_mln.lang.en.word_lists import PRONOUNS
 from spacy_mln.training.truths import PARTIAL, UNSURE
 
@@ -44,41 +48,64 @@ def partial(doc: Doc) -> Doc:
 def gap_chains(doc: Doc) -> Doc | None:
     """The pronoun joins each occurrence of its name. Other pronouns of its gender may or may not belong."""
     pronoun, *names = doc.spans.pop("gap")
-    true = [name for name in names if name.label_ == "true"]
-    if not true or true[0].start > pronoun.start:
+    name, rival = sorted(names, key=lambda each: each.label_ != "true")
+    if name.label_ != "true":
         return None
-    name, rival = true[0], next(each for each in names if each is not true[0])
     words = {token.text for token in name if token.is_title} - {token.text for token in rival}
-    repeats = [
-        doc[token.i : token.i + 1]
-        for token in doc
-        if token.text in words and not name.start <= token.i < name.end
-    ]
+    others = [token for token in doc if not name.start <= token.i < name.end]
+    family = [token.i for token in doc if PRONOUNS.get(token.lower_) == PRONOUNS[pronoun.text.lower()]]
+    members = {pronoun.start, *(token.i for token in others if token.text in words)}
+    # A snippet that opens with a pronoun, and names its person by one word, is about that person.
+    if len(name) == 1 and family[0] < 3:
+        members.update(position for position in family if position < min(name.start, rival.start))
     for key in chain_keys(doc):
         del doc.spans[key]
-    doc.spans["coref_clusters_1"] = [name, pronoun, *repeats]
-    family = PRONOUNS[pronoun.text.lower()]
-    doc.spans[UNSURE] = [doc[token.i : token.i + 1] for token in doc if PRONOUNS.get(token.lower_) == family]
+    doc.spans["coref_clusters_1"] = [name, *(doc[position : position + 1] for position in sorted(members))]
+    rival_words = {token.text for token in rival if token.is_title} - {token.text for token in name}
+    repeats = [
+        doc[token.i : token.i + 1] for token in others if token.text in rival_words and token not in rival
+    ]
+    doc.spans["coref_clusters_2"] = [rival, *repeats]
+    doc.spans[UNSURE] = [doc[position : position + 1] for position in family]
     return partial(doc)
 
 
-def main(corpus: Path, output: Path) -> None:
+def with_shipped_types(doc: Doc) -> Doc:
+    doc.set_ents([span for span in doc.ents if span.label_ in ENTITY_TYPES])
+    return doc
+
+
+def main(corpora: Path, output: Path) -> None:
+    """Write OUTPUT/coref.spacy and ner.spacy from train splits, and coref_dev.spacy and ner_dev.spacy."""
     vocab = spacy.blank("en").vocab
 
-    def train(name: str) -> Iterator[Doc]:
-        return read_docs(corpus / name / "train.spacy", vocab)
+    def docs(documents: Iterable[Document]) -> Iterator[Doc]:
+        return (to_doc(document, vocab) for document in documents)
 
-    coref = [
-        *map(with_all_mentions, train("ontogum"), train("gum")),
-        *map(partial, train("litbank")),
-        *filter(None, map(gap_chains, train("gap"))),
-    ]
-    entities = [*train("uner"), *train("wikigold")]
-    for doc in entities:
-        doc.ents = [span for span in doc.ents if span.label_ in ENTITY_TYPES]  # type: ignore[assignment]
-    output.mkdir(parents=True, exist_ok=True)
-    for name, docs in (("coref", coref), ("ner", entities)):
-        DocBin(docs=docs, store_user_data=True).to_disk(output / f"{name}.spacy")
+    with reporting_errors():
+        for name in sources.ARCHIVES:
+            sources.unpack(corpora, name)
+        ontogum, uner = (
+            sources.gum_splits(corpora, sources.ONTOGUM, ["train", "dev"]),
+            sources.uner_splits(corpora),
+        )
+        gum = sources.gum_splits(corpora, sources.GUM, ["train"])
+        coref = [
+            *map(
+                with_all_mentions, *(docs(filter(sources.is_open, each["train"])) for each in (ontogum, gum))
+            ),
+            *map(partial, docs(sources.litbank_splits(corpora, ["train"])["train"])),
+            *filter(None, map(gap_chains, docs(sources.gap_splits(corpora)["train"]))),
+        ]
+        entities = map(with_shipped_types, docs([*uner["train"], *sources.wikigold_splits(corpora)["train"]]))
+        parts = {
+            "coref": coref,
+            "coref_dev": docs(ontogum["dev"]),
+            "ner": entities,
+            "ner_dev": docs(uner["dev"]),
+        }
+        for name, part in parts.items():
+            sources.save(DocBin(docs=part, store_user_data=True), output / f"{name}.spacy")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import tarfile
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from spacy_mln.errors import MlnError
 from spacy_mln.files import read_text, replacing
 
 SPLITS = ("train", "dev", "test")
+GUM, ONTOGUM = "gum/dep", "gum/coref/ontogum/conllu"
 # The GUM genres whose texts clearly allow commercial use.
 OPEN_GENRES = {"academic", "bio", "interview", "news", "speech", "textbook", "vlog", "voyage"}
 # The corpora that come as archives of a whole repository, and the parts of them to unpack.
@@ -29,9 +30,9 @@ ARCHIVES = {
 Splits = dict[str, list[Document]]
 
 
-def gum_splits(corpora: Path, folder: str) -> Splits:
+def gum_splits(corpora: Path, folder: str, wanted: Sequence[str] = SPLITS) -> Splits:
     """The official splits, less the Reddit documents, whose text GUM does not distribute."""
-    splits: Splits = {split: [] for split in SPLITS}
+    splits: Splits = {split: [] for split in wanted}
     split = ""
     for line in read_text(corpora / "gum/splits.md").splitlines():
         if line.startswith("## "):
@@ -41,9 +42,9 @@ def gum_splits(corpora: Path, folder: str) -> Splits:
     return splits
 
 
-def litbank_splits(corpora: Path) -> Splits:
-    splits: Splits = {split: [] for split in SPLITS}
-    for split in SPLITS:
+def litbank_splits(corpora: Path, wanted: Sequence[str] = SPLITS) -> Splits:
+    splits: Splits = {split: [] for split in wanted}
+    for split in wanted:
         listing = corpora / f"lrec2020-coref/data/litbank_tenfold_splits/0/{split}.ids"
         for name in read_text(listing).split():
             splits[split].append(litbank.read_layers(corpora / "litbank", Path(name).stem))
@@ -68,9 +69,10 @@ def gap_splits(corpora: Path) -> Splits:
     return {split: list(gap.read(corpora / "gap-coreference" / name)) for split, name in files.items()}
 
 
-def unpack(corpora: Path, name: str) -> None:
+def unpack(corpora: Path, name: str, parts: tuple[str, ...] = ()) -> None:
     """Unpack what is needed of archives/NAME.tar.gz into NAME, unless that folder is already there."""
     target, archive = corpora / name, corpora / "archives" / f"{name}.tar.gz"
+    parts = parts or ARCHIVES[name]
     if target.exists():
         return
     if not archive.is_file():
@@ -82,13 +84,13 @@ def unpack(corpora: Path, name: str) -> None:
                 for member in members:
                     # GitHub puts everything under one folder, named for the commit.
                     inside = member.name.partition("/")[2]
-                    wanted = member.isfile() and inside.startswith(ARCHIVES[name]) and ".." not in inside
+                    wanted = member.isfile() and inside.startswith(parts) and ".." not in inside
                     if wanted and (content := members.extractfile(member)):
                         (draft / inside).parent.mkdir(parents=True, exist_ok=True)
                         (draft / inside).write_bytes(content.read())
         except (tarfile.TarError, EOFError) as error:
             raise MlnError(f"{archive}: {error}; delete it and run `spacy project assets` again") from None
-        if missing := [part for part in ARCHIVES[name] if not (draft / part).exists()]:
+        if missing := [part for part in parts if not (draft / part).exists()]:
             raise MlnError(f"{archive} lacks {missing[0]}; delete it and run `spacy project assets` again")
         draft.rename(target)
 
@@ -110,12 +112,12 @@ def save_splits(splits: Splits, folder: Path) -> None:
         save(pack(documents), folder / f"{split}.spacy")
 
 
+def is_open(document: Document) -> bool:
+    return document.name.split("_")[1] in OPEN_GENRES
+
+
 def save_gum(splits: Splits, out: Path, name: str) -> None:
     """NAME trains on the open genres. NAME_all has those, then the other genres."""
-
-    def is_open(document: Document) -> bool:
-        return document.name.split("_")[1] in OPEN_GENRES
-
     train = pack(filter(is_open, splits["train"]))
     save(train, out / name / "train.spacy")
     train.merge(pack(filterfalse(is_open, splits["train"])))
@@ -128,8 +130,8 @@ def main(corpora: Path, out: Path) -> None:
     with reporting_errors():
         for name in ARCHIVES:
             unpack(corpora, name)
-        save_gum(gum_splits(corpora, "gum/dep"), out, "gum")
-        save_gum(gum_splits(corpora, "gum/coref/ontogum/conllu"), out, "ontogum")
+        save_gum(gum_splits(corpora, GUM), out, "gum")
+        save_gum(gum_splits(corpora, ONTOGUM), out, "ontogum")
         save_splits(litbank_splits(corpora), out / "litbank")
         save_splits(uner_splits(corpora), out / "uner")
         save_splits(wikigold_splits(corpora), out / "wikigold")

@@ -21,3 +21,26 @@ def load_pipeline():
         return spacy.load(name)
 
     return load
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="count a skipped test as a failure")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
+
+
+def _fail_if_skipped(report, config):
+    if report.skipped and config.getoption("--forbid-skips"):
+        report.outcome, report.longrepr = (
+            "failed",
+            f"Skipped, which --forbid-skips forbids: {report.longrepr}",
+        )
+    return report

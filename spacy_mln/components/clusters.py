@@ -92,14 +92,25 @@ def _resolved(doc: Doc) -> str:
     return resolve_text(doc).text
 
 
+def _has_coref(doc: Doc) -> bool:
+    return any(len(group) > 1 for group in _groups(doc))
+
+
+def _is_coref(span: Span) -> bool:
+    return _span_cluster(span) is not None
+
+
+def _in_coref(token: Token) -> bool:
+    return bool(_token_clusters(token))
+
+
 def register_extensions() -> None:
     """Adding `mln_coref` does this. Call it yourself to read saved Docs without the component."""
-    Doc.set_extension(
-        "has_coref", getter=lambda doc: any(len(group) > 1 for group in _groups(doc)), force=True
-    )
+    # No lambdas: spaCy pickles the getters for its worker processes.
+    Doc.set_extension("has_coref", getter=_has_coref, force=True)
     Doc.set_extension("coref_clusters", getter=get_clusters, force=True)
     Doc.set_extension("coref_resolved", getter=_resolved, force=True)
-    Span.set_extension("is_coref", getter=lambda span: _span_cluster(span) is not None, force=True)
+    Span.set_extension("is_coref", getter=_is_coref, force=True)
     Span.set_extension("coref_cluster", getter=_span_cluster, force=True)
-    Token.set_extension("in_coref", getter=lambda token: bool(_token_clusters(token)), force=True)
+    Token.set_extension("in_coref", getter=_in_coref, force=True)
     Token.set_extension("coref_clusters", getter=_token_clusters, force=True)

@@ -57,12 +57,12 @@ class CorefResolver(Component[CorefModel]):
             groups = doc.spans.data
             for key in chain_keys(doc, self.prefix) if groups else ():
                 del groups[key]
-            for number, (starts, ends, scores, kinds, main) in enumerate(chains, 1):
+            for number, (starts, ends, scores, kinds, heads, main) in enumerate(chains, 1):
                 key, spans = (
                     f"{self.prefix}_{number}",
                     [Span(doc, start, end) for start, end in zip(starts, ends, strict=True)],
                 )
-                attrs = {"scores": scores, "kinds": kinds, "main": main, "language": language}
+                attrs = {"scores": scores, "kinds": kinds, "heads": heads, "main": main, "language": language}
                 groups[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
 
     def antecedents(self, mention: Span) -> list[tuple[Span | None, float]]:

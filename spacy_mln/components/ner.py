@@ -25,7 +25,8 @@ class EntityTagger(Component[EntityModel]):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self._ready().types
+        # spaCy asks for these before it loads a saved pipeline's files.
+        return self._ready().types if self._model or self._stored else ()
 
     def _earlier_entities(self, doc: Doc) -> list[Span]:
         """What this very model found in an earlier run, which is no evidence for it."""

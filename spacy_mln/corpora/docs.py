@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import Any
 
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from spacy_mln.corpora.document import CHAIN_PREFIX, SPEAKERS, Document, Mention, Node
@@ -118,6 +119,12 @@ def from_doc(doc: Doc, default_name: str = "") -> Document:
         found = [
             Mention.between(words_before[span.start], words_before[span.end], span.label_) for span in spans
         ]
+        # `mln_coref` notes each mention's head, counted from its start.
+        if isinstance(spans, SpanGroup) and len(heads := spans.attrs.get("heads", ())) == len(found):
+            found = [
+                replace(mention, head=words_before[span.start + head])
+                for mention, span, head in zip(found, spans, heads, strict=True)
+            ]
         document.losses += Counter({"spans without a word dropped": sum(not each.nodes for each in found)})
         return [mention for mention in found if mention.nodes]
 

@@ -49,8 +49,6 @@ def create_corpus(
     loaded: dict[Vocab, list[Doc]] = {}
 
     def examples(nlp: "Language") -> Iterator["Example"]:
-        from spacy.training import Example
-
         if path is None:
             raise MlnError("the corpus has no path; set it in the config, or as in --paths.train FILE")
         if nlp.vocab not in loaded:
@@ -60,11 +58,19 @@ def create_corpus(
         if not loaded[nlp.vocab]:
             raise MlnError(f"{path}: found no documents")
         for gold in loaded[nlp.vocab]:
-            predicted = nlp.make_doc(gold.text) if raw_text else _bare_copy(gold)
-            _hand_over(gold, predicted, mentions)
-            yield Example(predicted, gold)
+            yield example_of(gold, nlp, mentions, raw_text)
 
     return examples
+
+
+def example_of(
+    gold: "Doc", nlp: "Language", mentions: str | None = None, raw_text: bool = False
+) -> "Example":
+    from spacy.training import Example
+
+    predicted = nlp.make_doc(gold.text) if raw_text else _bare_copy(gold)
+    _hand_over(gold, predicted, mentions)
+    return Example(predicted, gold)
 
 
 def _bare_copy(gold: "Doc") -> "Doc":

@@ -13,7 +13,7 @@ FORMAT = 1
 
 class Lexicon:
     def __init__(self, content: bytes | None, source: str) -> None:
-        header, self._codes = unpack(content, source, FORMAT) if content else ({}, {})
+        header, self._codes = unpack(content, source, FORMAT) if content is not None else ({}, {})
         words = header.get("words", "").split("\n")
         self._rows = dict(zip(words, range(len(words)), strict=True))
         self._values = {name: tuple(values) for name, values in header.get("values", {}).items()}

@@ -49,7 +49,7 @@ class Additions:
         for name in self.evidence:
             if name in base.predicates or not re.fullmatch(r"[A-Z]\w*", name):
                 raise MlnError(f"evidence: {name} must start with a capital, and not be a built-in predicate")
-        text, source, folder = self.rules.removeprefix("\ufeff"), "<rules>", Path()
+        text, source, folder = _as_typed(self.rules).removeprefix("\ufeff"), "<rules>", Path()
         if names_a_file(self.rules):
             text, source, folder = self._read(Path(self.rules)), self.rules, Path(self.rules).parent
 
@@ -83,7 +83,11 @@ class Additions:
     def _locator(self, name: str, source: Any) -> Callable[[Batch], tuple[np.ndarray, np.ndarray, list[str]]]:
         if isinstance(source, Mapping) and list(source) == ["words"]:
             words = source["words"]
-            entries = self._read(Path(words)).splitlines() if isinstance(words, str | Path) else list(words)
+            entries = (
+                self._read(Path(words)).splitlines()
+                if isinstance(words, str | Path)
+                else map(_as_typed, words)
+            )
             return partial(
                 listed_occurrences, {_key(entry): entry.strip() for entry in entries if entry.strip()}
             )
@@ -100,6 +104,11 @@ class Additions:
 
 class MissingFile(MlnError):
     pass
+
+
+def _as_typed(setting: str) -> str:
+    """spaCy's config doubles each dollar sign whenever a pipeline is saved and loaded."""
+    return re.sub(r"\$+", "$", setting)
 
 
 def _key(entry: str) -> str:

@@ -25,6 +25,7 @@ class Chain(NamedTuple):
     ends: list[int]
     scores: list[float]
     kinds: list[str]
+    heads: list[int]  # counted from each mention's start
     main: list[int]  # the best mention to stand for the rest, the bounds of its short form in it, and 1 if
     # that keeps its capital
 
@@ -91,6 +92,7 @@ class CorefModel(Model):
             (batch.positions[batch["Last"][mentions]] + 1).tolist(),
             scores[mentions].astype(float).round(4).tolist(),
             [names[code] for code in codes[mentions].tolist()],
+            (batch.positions[batch["Head"][mentions]] - starts).tolist(),
         )
         chain_of = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         mains = np.lexsort((-batch["fitness"][mentions], chain_of))[bounds[:-1]]

@@ -12,11 +12,36 @@ from spacy_mln.logic.syntax import Formula
 
 
 def constraints_of(rules: PairRules, own: list[Formula], batch: Batch) -> Constraints:
-    """The user's hard formulas all hold, or this raises.
-
-    The model's cannot-links give way to their must-links.
-    """
+    """The user's hard formulas all hold, or this raises. The model's give way to them."""
     hard = list(rules.hard_rules(batch, batch["mention_document"]))
+    while True:
+        constraints, conflict = _apply(hard, own, batch)
+        if conflict is None:
+            return constraints
+        broken, pair = conflict
+        entity = constraints.roots == constraints.roots[pair[0]]
+        tying = [
+            rule for rule in hard if rule.ties and rule.pairs is not None and entity[rule.pairs[0]].any()
+        ]
+        if all(rule.formula in own for rule in tying):
+            formulas = dict.fromkeys(rule.formula for rule in (*tying, broken))
+            listing = "".join(f"\n  {formula.location}: {formula.text}." for formula in formulas)
+            one, other = (batch.describe("mention", mention) for mention in pair)
+            raise MlnError(
+                f"Hard rules contradict each other: they both link and separate {one} and {other}:{listing}"
+            )
+        hard = [
+            rule._replace(pairs=rule.pairs[:, ~entity[rule.pairs[0]]])
+            if rule.ties and rule.pairs is not None and rule.formula not in own
+            else rule
+            for rule in hard
+        ]
+
+
+def _apply(
+    hard: list[HardRule], own: list[Formula], batch: Batch
+) -> tuple[Constraints, tuple[HardRule, tuple[int, int]] | None]:
+    """The constraints, and the first of the user's cannot-links that their must-links break."""
     sides = [rule.sides for rule in hard if rule.sides is not None]
     apart = [rule.pairs for rule in hard if rule.pairs is not None and not rule.ties]
     constraints = Constraints.of(batch.size("mention"), sides, apart)
@@ -26,18 +51,8 @@ def constraints_of(rules: PairRules, own: list[Formula], batch: Batch) -> Constr
         unite_all(constraints.roots, constraints.sides, *np.ascontiguousarray(rule.pairs))
     for rule in hard:
         if ties and not rule.ties and rule.formula in own and (pair := _broken(rule, constraints.roots)):
-            roots = constraints.roots
-            tying = [
-                tie.formula for tie in ties if tie.pairs is not None and roots[pair[0]] in roots[tie.pairs[0]]
-            ]
-            listing = "".join(
-                f"\n  {each.location}: {each.text}." for each in dict.fromkeys([*tying, rule.formula])
-            )
-            one, other = (batch.describe("mention", mention) for mention in pair)
-            raise MlnError(
-                f"Hard rules contradict each other: they both link and separate {one} and {other}:{listing}"
-            )
-    return constraints
+            return constraints, (rule, pair)
+    return constraints, None
 
 
 def _broken(rule: HardRule, roots: np.ndarray) -> tuple[int, int] | None:

@@ -19,7 +19,7 @@ from spacy_mln.training.alignment import Alignment
 PARTIAL = "partial"  # in doc.user_data: the Doc marks some kinds of entity only
 UNSURE = "unsure"  # in doc.spans: mentions whose entity is not known
 MISSED_LINK, FALSE_LINK, WRONG_LINK = 1.5, 0.5, 1.0  # costs, in log-odds
-PARTIAL_IMPORTANCE = 0.5
+PARTIAL_IMPORTANCE = 0.4  # for whole documents under other conventions
 
 
 def chains_of(doc: Doc, prefix: str) -> dict[str, list[Span]]:
@@ -151,9 +151,21 @@ class Annotation:
             np.where(anaphoric[sources], np.where(sources == targets, MISSED_LINK, WRONG_LINK), FALSE_LINK)
             * ~allowed
         )
+        # A pronoun whose antecedent we missed is not new, and cannot teach.
+        gold_starts = np.array(
+            [self.alignment.spans(chain)[0].min(initial=len(batch.tokens)) for chain in self.chains.values()]
+        )
+        allowed |= (
+            batch.among("Kind", "Pronoun")
+            & ~anaphoric
+            & (entities >= 0)
+            & (gold_starts[entities] < batch["First"])
+        )[sources]
         if not self.partial:
             return Truth(allowed, cost)
         batch["Partial"] = np.ones(len(entities), bool)
         unsure = cover(len(batch.tokens), *self.alignment.spans(list(self.doc.spans.get(UNSURE, ())))) >= 0
         cost[at(unsure, batch["Head"])[targets] & ~allowed] = -np.inf
-        return Truth(allowed | (entities[sources] < 0), cost, PARTIAL_IMPORTANCE)
+        return Truth(
+            allowed | (entities[sources] < 0), cost, 1.0 if UNSURE in self.doc.spans else PARTIAL_IMPORTANCE
+        )

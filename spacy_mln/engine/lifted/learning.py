@@ -198,7 +198,10 @@ def _hard_scores(network: Network, evidence: Evidence, problem: Problem) -> list
     for name, first, second in problem.rows:
         section = network.sections[name]
         hard = [template for template in section.templates if template.formula.hard]
-        scores.append(
-            Tables(section, hard, Weights(), network.joiner.vocabulary).score(evidence, first, second)
-        )
+        if hard:
+            scores.append(
+                Tables(section, hard, Weights(), network.joiner.vocabulary).score(evidence, first, second)
+            )
+        else:
+            scores.append(np.zeros((len(first), section.width), np.float32))
     return scores

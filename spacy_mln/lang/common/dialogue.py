@@ -10,7 +10,16 @@ import numpy as np
 
 from spacy_mln.engine.lifted.evidence import Agreement, Coded, Gap
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, cover, first_after, first_true, last_before, running_count, scale
+from spacy_mln.lang.columns import (
+    at,
+    cover,
+    first_after,
+    first_true,
+    last_before,
+    previous_with,
+    running_count,
+    scale,
+)
 from spacy_mln.lang.plugin import Observers
 
 observers = Observers()
@@ -121,18 +130,54 @@ def hearer(batch: Batch) -> np.ndarray:
     hearers = np.where(
         partners[turns[heads]] >= 0, partners[turns[heads]], _voice(voices[heads], _UNKNOWN_HEARER)
     )
-    called, sentences = batch["Vocative"], batch["sentence"][heads].astype(np.int32)
-    turn_of = turns[heads].astype(np.int32)
-    # The narrator's one long turn is no conversation: there a vocative holds for a few sentences only.
-    for nearest, most in (
-        (first_after(called, turn_of), 2),
-        (last_before(called, turn_of), 4),
-        (first_after(called, sentences), 0),
-        (last_before(called, sentences), 0),
+    return np.where(batch["called"] >= 0, at(batch["own_voice"], batch["called"]), hearers)
+
+
+@observers.add("called")
+def called(batch: Batch) -> np.ndarray:
+    """The nearest vocative of each mention's turn.
+
+    A narrator's turn is long, so it holds for a few sentences only.
+    """
+    vocatives, sentences, turns = batch["Vocative"], batch["sentence"][batch["Head"]], batch["mention_turn"]
+    found = np.full(len(turns), -1, np.int32)
+    for nearest, farthest in (
+        (first_after(vocatives, turns), 2),
+        (last_before(vocatives, turns), 4),
+        (first_after(vocatives, turns), 0),
+        (last_before(vocatives, turns), 0),
     ):
-        close = (nearest >= 0) & (np.abs(at(sentences, nearest) - sentences) <= most)
-        hearers = np.where(close, at(batch["own_voice"], nearest), hearers)
-    return hearers
+        found = np.where(
+            (nearest >= 0) & (np.abs(at(sentences, nearest) - sentences) <= farthest), nearest, found
+        )
+    return found
+
+
+@observers.add("Grounds")
+def grounds(batch: Batch) -> Coded:
+    """How we know whom an "I" or a "you" points to."""
+    heads, speakers, (first, last), sentence = (
+        batch["Head"],
+        batch["SaidBy"],
+        batch["quotations"],
+        batch["sentence"],
+    )
+    beside = (
+        (sentence[speakers] == sentence[first])
+        | ((speakers > last) & (speakers <= last + 3))
+        | (sentence[speakers] == sentence[last])
+    )
+    quoted, attributed = batch["Quoted"][heads], at(beside & (speakers != first), batch["quotation"][heads])
+    cases = {
+        None: batch.among("Person", "Third"),
+        "Called": batch.among("Person", "Second") & (batch["called"] >= 0),
+        "Attributed": attributed,
+        "Guessed": quoted,
+        "Given": batch["given_speaker"][heads] >= 0,
+    }
+    codes, names = first_true(cases, "Narrated")  # type: ignore[arg-type]
+    on_a_line = (codes == len(cases)) & (batch["known_speaker"][heads] >= 0)
+    return Coded(np.where(on_a_line, names.index("Attributed"), codes), names)
 
 
 @observers.add("participant")
@@ -159,14 +204,26 @@ def part(batch: Batch) -> Coded:
 
 @observers.add("Self")
 def self_of(batch: Batch) -> np.ndarray:
-    """The known speaker for whom a line's label, or an unquoted "I", stands."""
+    """The known speaker for whom a line's label or an unquoted "I" stands; and "you", between two labels."""
     heads = batch["Head"]
     own = batch.among("Person", "First") & batch.among("Number", "Singular") & ~batch["Quoted"][heads]
     _, colons, _ = batch["labelled_lines"]
     labels = at(batch["known_speaker"], np.where(np.isin(heads + 1, colons), heads + 1, -1))
-    return np.where(own, batch["known_speaker"][heads], labels)
+    selves = np.where(own, batch["known_speaker"][heads], labels)
+    if len(colons):
+        parties = np.unique([batch.documents[colons], batch["known_speaker"][colons]], axis=1)[0]
+        in_pair = (np.bincount(parties, minlength=len(batch.docs)) == 2)[batch["mention_document"]]
+        heard = (
+            batch.among("Person", "Second")
+            & ~batch["Quoted"][heads]
+            & in_pair
+            & (batch["hearer"] % 4 == _LABELLED)
+        )
+        selves = np.where(heard, batch["hearer"] // 4 - 1, selves)
+    return selves
 
 
+observers["Introduced"] = lambda batch: previous_with(batch["participant"], batch["mention_document"]) >= 0
 observers["mention_voice"] = lambda batch: batch["voice"][batch["Head"]].astype(np.int32)
 observers["mention_turn"] = lambda batch: batch["turn"][batch["Head"]]
 observers["Voices"] = lambda batch: Agreement(batch["mention_voice"], batch["mention_voice"])

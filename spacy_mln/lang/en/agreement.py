@@ -4,7 +4,7 @@ import numpy as np
 
 from spacy_mln.engine.lifted.evidence import Coded, Gap
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, first_true, running_count, scale
+from spacy_mln.lang.columns import at, bucket, first_true, last_before, previous_with, running_count, scale
 from spacy_mln.lang.common.mentions import inherited
 from spacy_mln.lang.plugin import Observers
 
@@ -32,7 +32,10 @@ def number(batch: Batch) -> Coded:
 
 @observers.add("Type")
 def semantic_class(batch: Batch) -> np.ndarray:
-    return batch.column("LikeliestType")[batch["Head"]]
+    gendered = (batch["male_noun"] | batch["female_noun"]) & batch.among("Tag", "Noun Nouns")
+    return np.where(gendered, batch.symbols("Type").id("Person"), batch.column("LikeliestType"))[
+        batch["Head"]
+    ]
 
 
 @observers.add("stated_gender")
@@ -80,12 +83,14 @@ observers["StatedGender"] = lambda batch: Coded(batch["stated_gender"], _GENDERS
 observers["name_key"] = lambda batch: batch["HeadWord"] * 2 + (batch["stated_gender"] == 1)
 
 
-@observers.add("RivalsBetween")
-def rivals_between(batch: Batch) -> Gap:
-    """The mentions between a pair that agree with the later one."""
+@observers.add("agreeing")
+def agreeing(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """For each pronoun family in turn, the mentions that agree with it; and where each mention's
+    own family starts.
+    """
     singular, person = batch.among("Number", "Singular"), batch.among("Type", "Person")
     third = batch.among("Person", "Third")
-    agreeing = {
+    families = {
         "He": third & singular & person & ~batch.among("Gender", "Female LikelyFemale Neuter"),
         "She": third & singular & person & ~batch.among("Gender", "Male LikelyMale Neuter"),
         "They": third & ~singular,
@@ -94,8 +99,59 @@ def rivals_between(batch: Batch) -> Gap:
         "You": batch.among("Form", "You"),
         "It": third & singular & ~person,
     }
-    own = first_true({form: batch.among("Form", form) for form in agreeing}).codes
-    own = np.where(own < len(agreeing), own, first_true(agreeing).codes % len(agreeing))
-    flags = np.concatenate(list(agreeing.values()))
-    counts, shift = running_count(flags), (own * len(own)).astype(np.int32)
+    own = first_true({form: batch.among("Form", form) for form in families}).codes
+    own = np.where(own < len(families), own, np.minimum(first_true(families).codes, len(families) - 1))
+    return np.stack(list(families.values())), (own * len(own)).astype(np.int32)
+
+
+def _rivals_between(batch: Batch, counted: np.ndarray | bool) -> Gap:
+    families, shift = batch["agreeing"]
+    flags = (families & counted).ravel()
+    counts = running_count(flags)
     return Gap((counts - flags)[shift + batch["numbers"]], counts, _RIVAL_STEPS, shift=shift)
+
+
+observers["RivalsBetween"] = lambda batch: _rivals_between(batch, True)
+observers["SubjectRivalsBetween"] = lambda batch: _rivals_between(
+    batch, batch.among("MentionRole", "Subject")
+)
+
+
+@observers.add("recent")
+def recent(batch: Batch) -> np.ndarray:
+    """The first mention of the sentence before last, within the Doc."""
+    sentence = np.maximum.accumulate(batch["sentence"][batch["Head"]])
+    return np.maximum(
+        np.searchsorted(sentence, sentence - 2), batch["mention_bounds"][batch["mention_document"]]
+    )
+
+
+@observers.add("RecentRivals")
+def recent_rivals(batch: Batch) -> Coded:
+    families, shift = batch["agreeing"]
+    counts = np.append(0, running_count((families & ~batch["Pronoun"]).ravel()))
+    return bucket(counts[shift + batch["numbers"]] - counts[shift + batch["recent"]], [0, 1, 2, 4])
+
+
+@observers.add("RecentPeople")
+def recent_people(batch: Batch) -> Coded:
+    counts = np.append(0, running_count(batch["agreeing"][0][:2].any(axis=0)))
+    return bucket(counts[:-1] - counts[batch["recent"]], [0, 1, 2])
+
+
+@observers.add("Unanchored")
+def unanchored(batch: Batch) -> np.ndarray:
+    families, shift = batch["agreeing"]
+    counts = np.append(0, running_count((families & batch.among("Kind", "Name Noun")).ravel()))
+    first = batch["mention_bounds"][batch["mention_document"]]
+    return batch.among("Kind", "Pronoun") & (counts[shift + batch["numbers"]] == counts[shift + first])
+
+
+@observers.add("OnlyRival")
+def only_rival(batch: Batch) -> np.ndarray:
+    families, shift = batch["agreeing"]
+    flags = (families & ~batch["Pronoun"]).ravel()
+    nearest = last_before(flags, np.zeros(len(flags), np.int32))[shift + batch["numbers"]] - shift
+    referring = batch.among("Kind", "Pronoun") & ~batch.among("MentionRole", "Expletive")
+    first_of_its_form = previous_with(batch.column("Form"), batch["mention_document"]) < batch["recent"]
+    return np.where(referring & first_of_its_form & batch.among("RecentRivals", "1"), nearest, -1)

@@ -31,6 +31,7 @@ observers["ArgumentsBetween"] = lambda batch: count_between(
 observers["ClausesBetween"] = lambda batch: count_between(
     batch.among("Tag", "Wh") | batch.among("Role", "NounClause")
 )
+observers["SubjectsBetween"] = lambda batch: count_between(batch.among("Role", "Subject"))
 observers["speech_pronoun"] = lambda batch: batch.among("PronounFamily", "I We You")
 observers["pronoun"] = lambda batch: (
     (batch.column("PronounFamily") >= 0) & batch.among("Tag", "Pronoun Possessive")

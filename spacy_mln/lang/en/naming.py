@@ -80,7 +80,9 @@ def fitness(batch: Batch) -> np.ndarray:
         [0, 1, 20 + name_length],
         10 - 2 * batch.among("Form", "Quantified Pointed") - batch["Vocative"],
     )
-    return rank - 4 * (last - first >= LONGEST_NAME)
+    opened = last_before(batch.among("Word", "( ["), batch["sentence"])[first]
+    bracketed = opened > last_before(batch.among("Word", ") ]"), batch["sentence"])[first]
+    return rank - 4 * (last - first >= LONGEST_NAME) - 3 * (bracketed & (rank > 1))
 
 
 def inflect(name: str, pronoun: Span, usage: str) -> tuple[str, int] | None:

@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from spacy_mln.engine.lifted.evidence import Agreement, Coded, Sets
+from spacy_mln.clustering.constraints import Constraints, unite_all
+from spacy_mln.engine.lifted.evidence import Coded, Sets
 from spacy_mln.jit import kernel
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, first_after, first_true, last_before, running_count
-from spacy_mln.lang.common.mentions import each_one
+from spacy_mln.lang.columns import (
+    at,
+    bucket,
+    chain_lengths,
+    first_after,
+    first_true,
+    last_before,
+    previous_with,
+    running_count,
+    sets_within,
+)
+from spacy_mln.lang.common.mentions import agreement, each_one, overlap, recent_sharers
 from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
 
@@ -160,7 +171,9 @@ def vocative(batch: Batch) -> np.ndarray:
     heads, first, last = batch["Head"], batch["First"], batch["Last"]
     greeting = batch.among("Word", "hi hello hey dear thanks oh goodbye bye morning")
     opens = batch["SentenceStart"] | shifted(batch["quote"] | greeting | batch.among("Word", ":"), -1)
-    after_comma = shifted(batch.among("Word", ","), -1) & ~shifted(batch.among("Tag", "Name"), -2)
+    after_comma = shifted(batch.among("Word", ","), -1) & ~(
+        shifted(batch.among("Tag", "Name"), -2) & ~shifted(batch.among("Word", "? !"), 1)
+    )
     described = shifted(batch.among("Tag", "Name Names") | batch.among("Word", "who whose a an"), 2)
     closes = (
         shifted(batch["ends_sentence"], 1)
@@ -221,6 +234,45 @@ def likenesses(batch: Batch) -> list[tuple[Sets, Sets, int]]:
     ]
 
 
-observers["Letters"] = lambda batch: Agreement(batch["letters"], batch["letters"])
-observers["Forenames"] = lambda batch: Agreement(batch.column("Forename"), batch.column("Forename"))
+observers["Letters"] = agreement("letters")
+observers["Forenames"] = agreement("Forename")
 observers["MentionRole"] = lambda batch: batch.column("Role")[batch["Head"]]
+observers["Numerals"] = overlap("numerals")
+observers["Titles"] = agreement("title")
+
+
+@observers.add("numerals")
+def numerals(batch: Batch) -> Sets:
+    words = np.where(batch.among("Tag", "Numeral"), batch.column("Word"), -1)
+    return sets_within(words, batch["First"], np.minimum(batch["Last"], batch["Head"] + 3))
+
+
+@observers.add("title")
+def title(batch: Batch) -> np.ndarray:
+    titles = last_before(batch["Title"], batch["sentence"])[batch["Head"]]
+    return at(batch.column("Prefix"), np.where(titles >= batch["First"], titles, -1))
+
+
+@observers.add("Fronted")
+def fronted(batch: Batch) -> np.ndarray:
+    subjects = batch.among("Role", "Subject")
+    return ((last_before(subjects, batch["sentence"]) < 0) & ~subjects)[batch["Head"]]
+
+
+@observers.add("Frequency")
+def frequency(batch: Batch) -> Coded:
+    later = chain_lengths(previous_with(batch["HeadWord"][::-1], batch["mention_document"][::-1]))[::-1]
+    return bucket(later + batch["head_repeats"] + 1, [1, 2, 3, 5, 10])
+
+
+@observers.add("NameGroup")
+def name_group(batch: Batch) -> np.ndarray:
+    """Persons' names that share the start of a word, directly or through other names, have one group."""
+    personal = batch.among("Kind", "Name") & batch.among("Type", "Person") & batch.among("Number", "Singular")
+    kinship = batch["male_noun"] | batch["female_noun"]
+    parts = np.where(batch["name_part"] & batch["Capitalised"] & ~kinship, batch.column("Prefix"), -1)
+    starts = sets_within(parts, batch["core_first"], np.where(personal, batch["Head"], -1))
+    pairs, groups = recent_sharers(batch, starts, starts, 1), Constraints.of(len(personal))
+    unite_all(groups.roots, groups.sides, (pairs >> 32).astype(np.int32), pairs.astype(np.int32))
+    named = (np.diff(starts.bounds) > 0) & ~batch.among("UsualCase", "C0 C1 C2 C3")[batch["Head"]]
+    return np.where(named, groups.roots, -1)

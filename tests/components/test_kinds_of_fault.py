@@ -1,0 +1,126 @@
+"""Model-labelled sentences for kinds of fault. Each runs with the genders both ways round."""
+
+import pytest
+
+WOMEN = [
+    "Aisha",
+    "Priya",
+    "Yuki",
+    "Ngozi",
+    "Svetlana",
+    "Ingrid",
+    "Fatima",
+    "Xiuying",
+    "Guadalupe",
+    "Zeynep",
+    "Siobhan",
+    "Agnieszka",
+    "Chiara",
+]
+MEN = [
+    "Mohammed",
+    "Rajesh",
+    "Hiroshi",
+    "Chinedu",
+    "Dmitri",
+    "Lars",
+    "Mustafa",
+    "Giuseppe",
+    "Santiago",
+    "Mehmet",
+    "Krzysztof",
+    "Kwame",
+    "Omar",
+]
+ROLES = [
+    ("aunt", "uncle"),
+    ("queen", "king"),
+    ("waitress", "waiter"),
+    ("widow", "widower"),
+    ("niece", "nephew"),
+    ("nun", "monk"),
+]
+
+
+def gender_decides(nlp, together, woman, man):
+    for first, second in ((woman, man), (man, woman)):
+        for pronoun, right, wrong in (("She", woman, man), ("He", man, woman)):
+            doc = nlp(f"Yesterday {first} met {second} at the station. {pronoun} was carrying a suitcase.")
+            yield together(doc, right, pronoun) and not together(doc, wrong, pronoun)
+
+
+def test_gender_from_first_names_of_many_cultures(nlp, together):
+    outcomes = [
+        right for pair in zip(WOMEN, MEN, strict=True) for right in gender_decides(nlp, together, *pair)
+    ]
+    assert sum(outcomes) >= 0.9 * len(outcomes)
+
+
+@pytest.mark.parametrize(("woman", "man"), ROLES)
+def test_gender_from_role_nouns(nlp, together, woman, man):
+    assert all(gender_decides(nlp, together, f"the {woman}", f"the {man}"))
+
+
+@pytest.mark.parametrize("pronoun", ["she", "he"])
+@pytest.mark.parametrize("job", ["surgeon", "nurse", "engineer", "secretary", "mechanic", "dancer"])
+def test_an_occupation_fixes_no_gender(nlp, together, job, pronoun):
+    assert together(nlp(f"The {job} said that {pronoun} would be late."), f"The {job}", pronoun)
+
+
+@pytest.mark.parametrize(("one", "other"), [("Maria", "Henrik"), ("Henrik", "Maria")])
+def test_people_inside_a_coordination(nlp, together, one, other):
+    doc = nlp(f"{one} and {other} opened a bakery. They worked hard. She baked, and he sold the bread.")
+    assert together(doc, f"{one} and {other}", "They")
+    assert together(doc, "Maria", "She")
+    assert together(doc, "Henrik", "he")
+    doc = nlp(f"{one} and {other} left early. We met {other} outside and drove {one} home.")
+    assert together(doc, one, f"{one}#2")
+    assert together(doc, other, f"{other}#2")
+    assert not together(doc, one, other)
+
+
+@pytest.mark.parametrize(("one", "other"), [("Lucy", "Peter"), ("Peter", "Lucy"), ("Amara", "Sofia")])
+@pytest.mark.parametrize(
+    "ending", ["Then they walked to the harbour.", "Their train was late.", "A waiter served them."]
+)
+def test_a_plural_pronoun_takes_no_single_person(nlp, together, one, other, ending):
+    doc = nlp(f"{one} greeted {other}. {ending}")
+    pronoun = next(token.text for token in doc if token.lower_ in ("they", "their", "them"))
+    assert not any(together(doc, name, pronoun) for name in (one, other))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Dr. Okafor", "Dr. Lindqvist"),
+        ("officer Tanaka", "officer Moreau"),
+        ("Mrs. Hale", "Mr. Hale"),
+        ("Anna Berg", "Julia Berg"),
+        ("Room 12", "Room 14"),
+    ],
+)
+def test_different_names_stay_apart(nlp, one, other):
+    doc = nlp(f"Please visit {one} on Monday. Please visit {other} on Friday.")
+    assert not any({one, other} <= {span.text for span in cluster} for cluster in doc._.coref_clusters)
+
+
+@pytest.mark.parametrize(
+    ("text", "one", "other"),
+    [
+        (
+            "Farmers complain about erosion. Many of the reports say that it is getting worse.",
+            "erosion",
+            "it",
+        ),
+        ("The city built a bridge. Most of the residents like it.", "a bridge", "it"),
+        ("Doctors study malaria. Some of the trials show that it can be prevented.", "malaria", "it"),
+        ("I called my brother because he had missed me.", "my brother", "he"),
+        (
+            "The European Space Agency met in Paris. The ESA issued a warning.",
+            "The European Space Agency",
+            "The ESA",
+        ),
+    ],
+)
+def test_links(nlp, together, text, one, other):
+    assert together(nlp(text), one, other)
