@@ -141,7 +141,7 @@ def _lines(heading: str, explanation: "Explanation", most: int | None) -> Iterat
         if most and (rest := option.reasons[most:]):
             yield f"    {sum(reason.weight for reason in rest):+7.2f}  {len(rest)} weaker, which --all lists"
     if explanation.rules:
-        yield "  Your rules, which act in clustering:"
+        yield "  Clustering rules:"
         yield from map(line, explanation.rules)
 
 

@@ -13,8 +13,9 @@ from spacy_mln.engine.lifted.explanation import Reason
 from spacy_mln.models.explanations import Explanation, Option
 from spacy_mln.viewer.marks import Side
 
-MOST_TOKENS = 10_000  # formulas take about 3 kB for each mention
+MOST_TOKENS = 10_000  # formulas take about 2 kB for each mention
 _MOST_FORMULAS = 5
+_MOST_ENTITIES = 50  # in a document, least certain first: each one takes a pass over the whole text
 
 
 def add_reasons(side: Side, doc: Doc, nlp: Language, prefix: str | None) -> None:
@@ -28,11 +29,12 @@ def add_reasons(side: Side, doc: Doc, nlp: Language, prefix: str | None) -> None
                     mark.reasons = {"decisions": [_decision(explanation)], "rules": rules}
         elif isinstance(component, EntityTagger):
             own = {(span.start, span.end) for span in doc.spans.get(component.name, ())}
-            for mark in side.entities:
-                if (mark.span.start, mark.span.end) in own:
-                    mark.reasons = {
-                        "decisions": [_decision(each) for each in component.explain(mark.span, 2)]
-                    }
+            marks = [mark for mark in side.entities if (mark.span.start, mark.span.end) in own]
+            marks.sort(key=lambda mark: mark.probability or 0)
+            for mark in marks[:_MOST_ENTITIES]:
+                mark.reasons = {"decisions": [_decision(each) for each in component.explain(mark.span, 2)]}
+            for mark in marks[_MOST_ENTITIES:]:
+                mark.reasons = {"unexplainedToken": mark.span.start}
 
 
 def _decision(explanation: Explanation) -> dict[str, Any]:

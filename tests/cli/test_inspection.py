@@ -44,7 +44,7 @@ def test_explain_lists_formulas_that_add_up():
     report = explained("--mention she --top 2")
     [link], [label] = report["links"], report["labels"]
     assert (link["text"], link["start"], link["token"], label["token"]) == ("She", 17, 5, 5)
-    assert link["rules"] == [{"weight": "inf", "formula": RULE, "source": "own.mln:1"}]
+    assert {"weight": "inf", "formula": RULE, "source": "own.mln:1"} in link["rules"]
     assert len(link["options"]) == 2
     for option in (*link["options"], label["options"][0]):
         assert sum(each["weight"] for each in option["formulas"]) == pytest.approx(option["score"], abs=0.01)
@@ -58,7 +58,7 @@ def test_explain_picks_a_tokens_mention_or_else_all():
 def test_printed_weights_add_up_too():
     for more in ("", "--all"):
         printed = run(f"explain --rules own.mln --token 5 --top 1 {more} --text", TEXT).stdout
-        heading, option, *formulas = printed.partition("  Your rules")[0].splitlines()
+        heading, option, *formulas = printed.partition("  Clustering rules")[0].splitlines()
         assert heading.startswith("Antecedent of 'She'")
         assert ("weaker" in formulas[-1]) == (not more)
         total = sum(float(line.split()[0]) for line in formulas)

@@ -143,13 +143,17 @@ class Viewer {
     }
     const parts = this.summary(mark, `${mark.side === "gold" ? "Gold chain" : "Chain"} ${chain.number}, “${chain.name}”`);
     if (mark.rules?.length) {
-      parts.push(element("h4", "", "Your rules"), element("table", "rules", ...mark.rules.map((rule) => formulaRow(rule))));
+      parts.push(element("h4", "", "Clustering rules"), element("table", "rules", ...mark.rules.map((rule) => formulaRow(rule))));
     }
     return [...parts, ...this.decisions(mark, "Antecedent of"), element("h4", "", "Mentions of this chain"), members];
   }
 
   entityDetails(mark) {
-    return [...this.summary(mark, mark.label), ...this.decisions(mark, "Label of")];
+    const parts = [...this.summary(mark, mark.label), ...this.decisions(mark, "Label of")];
+    if ("unexplainedToken" in mark) {
+      parts.push(element("p", "note", `The page has formulas for the least certain entities. For this one, use spacy-mln explain --token ${mark.unexplainedToken}.`));
+    }
+    return parts;
   }
 
   summary(mark, description) {
