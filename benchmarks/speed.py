@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import spacy
@@ -94,9 +95,7 @@ def main(corpora: Path, first_run: bool = True) -> None:
     peer = tokens_per_second(lambda: spacy.load("en_core_web_sm"), texts, repeats=1)
     print(f"en_core_web_sm: {peer:,.0f} tokens/s on {sum(map(len, texts)):,} tokens")
     for name in COMPONENTS:
-        long, short = (
-            tokens_per_second(lambda name=name: with_component(name), docs) for docs in (texts, sentences)
-        )  # type: ignore[misc]
+        long, short = (tokens_per_second(partial(with_component, name), docs) for docs in (texts, sentences))
         seconds, megabytes = start_up((name,))
         print(
             f"{name}: {long:,.0f} tokens/s, {long / peer:.0f} times the peer; one-sentence Docs "

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 NO_VALUE, SEVERAL = -1, -2
 
@@ -32,7 +32,7 @@ class Constraints(NamedTuple):
         )
 
 
-@kernel
+@inner
 def root_of(roots: np.ndarray, mention: int) -> int:
     while roots[mention] != mention:
         roots[mention] = roots[roots[mention]]
@@ -40,7 +40,7 @@ def root_of(roots: np.ndarray, mention: int) -> int:
     return mention
 
 
-@kernel
+@inner
 def unite(roots: np.ndarray, sides: np.ndarray, one: int, other: int) -> None:
     one, other = root_of(roots, one), root_of(roots, other)
     kept, gone = min(one, other), max(one, other)
@@ -61,7 +61,7 @@ def unite_all(roots: np.ndarray, sides: np.ndarray, firsts: np.ndarray, seconds:
         roots[mention] = roots[roots[mention]]
 
 
-@kernel
+@inner
 def forbid_conflicts(sides: np.ndarray, entities: np.ndarray, scores: np.ndarray) -> None:
     rights = np.empty(len(entities), np.int64)
     for rule in range(len(sides)):

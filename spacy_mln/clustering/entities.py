@@ -12,7 +12,7 @@ import numpy as np
 from spacy_mln.clustering.constraints import Constraints, forbid_conflicts, root_of, unite
 from spacy_mln.clustering.greedy import correlate
 from spacy_mln.engine.closure import extend_closure
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 UNLIKELY = 0.002  # antecedents below this are left out of the closure
 SUREST = 0.99  # soft rules start from odds no longer than this, or they could move nothing
@@ -73,7 +73,7 @@ def find_entities(
     return entities
 
 
-@kernel
+@inner
 def _nodes_of(
     antecedents: Antecedents, nudges: Nudges, roots: np.ndarray, start: int, stop: int, nodes: np.ndarray
 ) -> np.ndarray:
@@ -106,7 +106,7 @@ def _nodes_of(
     return found[:size]
 
 
-@kernel
+@inner
 def _marginals_of(
     antecedents: Antecedents, roots: np.ndarray, members: np.ndarray, start: int, nodes: np.ndarray
 ) -> np.ndarray:
@@ -132,7 +132,7 @@ def _marginals_of(
     return marginals
 
 
-@kernel
+@inner
 def _nudge(
     nudges: Nudges,
     roots: np.ndarray,
@@ -158,7 +158,7 @@ def _nudge(
                     )
 
 
-@kernel
+@inner
 def _group(
     marginals: np.ndarray, members: np.ndarray, roots: np.ndarray, nodes: np.ndarray, threshold: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -180,7 +180,7 @@ def _group(
     return groups, entities[:count]
 
 
-@kernel
+@inner
 def _pair_scores(
     marginals: np.ndarray,
     groups: np.ndarray,
@@ -209,7 +209,7 @@ def _pair_scores(
     return weighted
 
 
-@kernel
+@inner
 def _rate_links(
     marginals: np.ndarray, members: np.ndarray, roots: np.ndarray, start: int, probabilities: np.ndarray
 ) -> None:

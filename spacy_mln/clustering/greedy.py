@@ -6,13 +6,13 @@ minus infinity is the compatibility test: such a pair never shares a cluster.
 
 import numpy as np
 
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 MOST_ROUNDS = 10
 SMALLEST_GAIN = 1e-6
 
 
-@kernel
+@inner
 def _best_partner(sums: np.ndarray, cluster: int, partners: np.ndarray, gains: np.ndarray) -> None:
     gain, partner = SMALLEST_GAIN, -1
     for other in range(len(partners)):
@@ -21,7 +21,7 @@ def _best_partner(sums: np.ndarray, cluster: int, partners: np.ndarray, gains: n
     gains[cluster], partners[cluster] = gain, partner
 
 
-@kernel
+@inner
 def _merge(scores: np.ndarray, labels: np.ndarray) -> None:
     count = len(labels)
     sums = np.zeros((count, count), np.float32)
@@ -56,7 +56,7 @@ def _merge(scores: np.ndarray, labels: np.ndarray) -> None:
         _best_partner(sums, kept, partners, gains)
 
 
-@kernel
+@inner
 def _move(scores: np.ndarray, labels: np.ndarray) -> bool:
     """Move each item to the cluster that suits it best, or to one of its own."""
     count, moved = len(labels), False

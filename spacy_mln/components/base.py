@@ -44,7 +44,7 @@ class Component(ABC, Generic[OwnModel]):
 
     def __init__(self, nlp: Language, name: str, options: Options) -> None:
         self.name, self.vocab = name, nlp.vocab
-        self._options, self._language = options, nlp.lang
+        self._options, self._language = options, str(nlp.lang)
         self._model: OwnModel | None = None
         self._stored: Stored | None = None
         self._trainer: Trainer | None = None

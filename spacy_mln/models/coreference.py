@@ -52,7 +52,8 @@ class CorefModel(Model):
         return rules
 
     def _antecedents(self, batch: Batch) -> Antecedents:
-        return Antecedents(*batch["Candidate"], self.network(ANTECEDENTS).marginals(batch))
+        bounds, targets = batch["Candidate"]
+        return Antecedents(bounds, targets, self.network(ANTECEDENTS).marginals(batch))
 
     def cluster(self, batch: Batch, threshold: float, nudges: Nudges | None = None) -> Entities:
         rules = self.pair_rules
@@ -109,5 +110,5 @@ class CorefModel(Model):
         for document, start, stop, main in zip(
             batch.documents[first].tolist(), bounds, bounds[1:], shorts.tolist(), strict=False
         ):
-            chains[document].append(Chain(*[column[start:stop] for column in columns], main))
+            chains[document].append(Chain._make([*(column[start:stop] for column in columns), main]))
         return chains

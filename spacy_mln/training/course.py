@@ -13,7 +13,7 @@ from spacy_mln.errors import MlnError
 from spacy_mln.models.rulebook import Stage
 
 DEFAULTS = {
-    "ner": Settings(rate=0.15, damping=0.1, l1=0.02, dropout=0.3, prune=0.02),
+    "ner": Settings(rate=0.08, damping=0.3, l1=0.02, dropout=0.45, prune=0.02),
     "tags": Settings(rate=0.2, damping=0.1, l1=0.1, dropout=0.15, prune=0.03, epochs=4),
     "inflections": Settings(rate=0.2, damping=0.1, l1=0.1, dropout=0.15, prune=0.03, epochs=3),
     "roles": Settings(rate=0.12, damping=0.2, l1=0.1, dropout=0.15, prune=0.03, epochs=4),

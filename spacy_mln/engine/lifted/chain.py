@@ -7,7 +7,7 @@ negative at the end of a chain. Without links, or with links that close no loop,
 import numpy as np
 
 from spacy_mln.engine.lifted.lanes import LANES, add_scaled, raise_to_sum
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 MOST_SWEEPS = 12
 LOWEST_SCORE = -200.0  # soft scores stop here, so that only hard formulas give a probability of 0
@@ -46,7 +46,7 @@ def viterbi(scores: np.ndarray, tables: np.ndarray, edges: np.ndarray, labels: i
     return best
 
 
-@kernel
+@inner
 def _normalise(values: np.ndarray, start: int, size: int) -> None:
     total = 0.0
     for cell in range(start, start + size):
@@ -56,7 +56,7 @@ def _normalise(values: np.ndarray, start: int, size: int) -> None:
         values[np.uint64(cell)] *= scale
 
 
-@kernel
+@inner
 def _pass_through(
     source: np.ndarray, start: int, tables: np.ndarray, table: int, target: np.ndarray, at: int
 ) -> None:
@@ -70,7 +70,7 @@ def _pass_through(
             add_scaled(target, at + lane, tables, (table * labels + label) * width + lane, mass)
 
 
-@kernel
+@inner
 def _count_pair(
     left: np.ndarray, at: int, right: np.ndarray, reached: np.ndarray, table: int, counts: np.ndarray
 ) -> None:
@@ -90,7 +90,7 @@ def _count_pair(
                 )
 
 
-@kernel
+@inner
 def _forward_backward(
     local: np.ndarray,
     edges: np.ndarray,
@@ -125,7 +125,7 @@ def _forward_backward(
         _normalise(beliefs, item * width, labels)
 
 
-@kernel
+@inner
 def _cavity(beliefs: np.ndarray, at: int, message: np.ndarray, cavity: np.ndarray) -> None:
     for label in range(len(cavity)):
         cavity[label] = beliefs[at + label] / message[label] if message[label] > 0 else 0.0
@@ -216,7 +216,7 @@ def propagate(
     return beliefs.reshape(count, width), messages
 
 
-@kernel
+@inner
 def _chain_of(chain_bounds: np.ndarray, item: int) -> int:
     low, high = 0, len(chain_bounds) - 1
     while high - low > 1:

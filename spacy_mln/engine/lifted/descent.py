@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_mln.engine.lifted.planning import Template
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 # Columns of the optimiser's state, which has a row per weight.
 GRADIENT, PULL, SQUARES, LATE_CHANGE = range(4)
@@ -42,7 +42,7 @@ class Designs(NamedTuple):
         )
 
 
-@kernel
+@inner
 def _dropped(seed: int, group: int, template: int, dropout: float) -> bool:
     mixed = (seed + group * 7919 + template * 104729) * -7046029254386353131
     return (((mixed ^ (mixed >> 31)) * -4658895280553007687) >> 40) & 0xFFFF < dropout * 0x10000

@@ -72,7 +72,8 @@ class Joiner:
                 return program.register(Step(IS, value, constant=constant))
             assert isinstance(term, Variable)
             if term.name in variables:
-                return program.register(Step(EQUAL, *sorted((value, variables[term.name]))))
+                one, other = sorted((value, variables[term.name]))
+                return program.register(Step(EQUAL, one, other))
             variables[term.name] = value
             return value
 
@@ -101,7 +102,9 @@ class Joiner:
             return program.register(Step(LOOK_UP, register(terms[0]), predicate=column))
         if len(terms) > 3:
             raise UnsupportedFormula(formula, f"{name} has more than three arguments")
-        step = Step(LOOK_UP if len(items) == 1 else PAIR, *map(register, items))._replace(predicate=name)
+        step = Step(LOOK_UP, register(items[0]), predicate=name)
+        if len(items) == 2:
+            step = step._replace(operation=PAIR, y=register(items[1]))
         return match(program.register(step), terms[-1], types_[-1])
 
 

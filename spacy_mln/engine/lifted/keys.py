@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_mln.engine.lifted.planning import Template
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 UNBOUNDED = 2**31 - 1
 _MULTIPLIERS = np.random.Generator(np.random.PCG64(1)).integers(2**61, 2**63, 64) | 1
@@ -23,7 +23,7 @@ class Slots(NamedTuple):
     def of(
         cls, templates: Sequence[Template], strides: Sequence[np.ndarray], sizes: Sequence[np.ndarray]
     ) -> "Slots":
-        bounds, rows = [0], []
+        bounds, rows = [0], list[tuple[int, int, int]]()
         for template, own_strides, own_sizes in zip(templates, strides, sizes, strict=True):
             keyed = [template.join.variables[name] for name in template.keys]
             rows += zip(keyed, own_strides, own_sizes, strict=True)
@@ -46,7 +46,7 @@ def empty_table(entries: int) -> np.ndarray:
     return np.zeros((1 << max(4, int(2 * entries).bit_length()), 2), np.int64)
 
 
-@kernel
+@inner
 def find(table: np.ndarray, key: int) -> int:
     """The row that holds the key, or the free row where it belongs."""
     last = len(table) - 1
@@ -64,7 +64,7 @@ def insert(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
         table[row, 1] = values[entry]
 
 
-@kernel
+@inner
 def combine(
     registers: np.ndarray,
     slots: np.ndarray,

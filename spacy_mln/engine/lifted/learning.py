@@ -144,8 +144,8 @@ class Learner:
             count = add_gradient(
                 found, designs, gradient, rows.first, seed, dropout, self._state, self._touched, count
             )
-        rates = map(float, (settings.rate, settings.damping, settings.l1, settings.l2))
-        apply_step(self._touched[:count], self._state, self._weights, *rates, self.steps)
+        rate, damping, l1, l2 = map(float, (settings.rate, settings.damping, settings.l1, settings.l2))
+        apply_step(self._touched[:count], self._state, self._weights, rate, damping, l1, l2, self.steps)
         self.steps += 1
         return float(-np.log(np.maximum(problem.mass(free[0], truth.allowed), 1e-12)).sum())
 

@@ -111,10 +111,8 @@ class Network(Scorer):
             registers = section.program.run(evidence, first, second)
             here = impossible[first] if name in (ITEM, PAIR) else np.ones(len(first), bool)
             for template in section.templates:
-                if (
-                    template.formula.hard
-                    and (registers[list(template.join.tests)] >= 0).all(axis=0)[here].any()
-                ):
+                applies = np.asarray((registers[list(template.join.tests)] >= 0).all(axis=0))
+                if template.formula.hard and applies[here].any():
                     involved[template.formula] = None
         listing = "".join(f"\n  {formula.location}: {formula.text}." for formula in involved)
         where = evidence.describe(self.item_type, int(np.flatnonzero(impossible)[0]))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_mln.engine.lifted.evidence import Agreement, Evidence, Gap
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 BLOCK = 512
 FIRST, SECOND = 0, 1
@@ -107,7 +107,7 @@ def _signatures(bounds: np.ndarray, members: np.ndarray) -> np.ndarray:
     return signatures
 
 
-@kernel
+@inner
 def _compare_sets(
     step: np.ndarray, data: np.ndarray, xs: np.ndarray, ys: np.ndarray, count: int, out: np.ndarray
 ) -> None:
@@ -133,7 +133,7 @@ def _compare_sets(
         out[row] = data[at(outcomes + outcome)] | missing
 
 
-@kernel
+@inner
 def fill_register(
     steps: np.ndarray, data: np.ndarray, register: int, count: int, registers: np.ndarray
 ) -> bool:
@@ -180,10 +180,10 @@ def fill_register(
     common = np.int32(-1)
     for row in range(count):
         common = np.int32(common & out[row])
-    return common >= 0
+    return bool(common >= 0)
 
 
-@kernel
+@inner
 def load_rows(first: np.ndarray, second: np.ndarray, start: int, count: int, registers: np.ndarray) -> None:
     for row in range(count):
         registers[FIRST, row] = first[np.uint64(start + row)]

@@ -23,7 +23,7 @@ from spacy_mln.engine.lifted.registers import (
 )
 from spacy_mln.engine.lifted.weights import Weights
 from spacy_mln.errors import MlnError
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 LARGEST_INDEX = 1 << 16  # templates with more possible keys are hashed
 _UNFILLED = -1
@@ -60,14 +60,14 @@ def template_weights(
 class Frozen(NamedTuple):
     """`values` starts with a row of zeros, where a grounding without a weight points.
 
-    A template with few possible keys finds a row's position in `index`, from its entry of `index_starts` on;
+    A template with few possible keys finds a row's position in `positions`, from its entry of `index_starts` on;
     where rows are one wide, the same entry of `direct` is the weight itself. Any other template has a
     start of -1, and finds its positions in the cuckoo table `hashed`.
     """
 
     salts: np.ndarray
     index_starts: np.ndarray
-    index: np.ndarray
+    positions: np.ndarray
     direct: np.ndarray
     hashed: np.ndarray
     values: np.ndarray
@@ -116,14 +116,14 @@ class Tables:
         scores = np.zeros((len(first), self.section.width), np.float32)
         if not len(self._frozen.salts) or not len(first):
             return scores
-        program, plan = self.section.program.bind(evidence), (*self._schedule, *self._slots, self._frozen)
+        plan = (*self.section.program.bind(evidence), *self._schedule, *self._slots, self._frozen)
         if self._sorting is None or len(first) <= BLOCK or self.section.width > 1:
-            _score(*program, first, second, *plan, scores)
+            _score(first, second, scores, *plan)
             return scores
         passes = evidence.column(self._sorting).take(first) >= 0
         for rows in (np.flatnonzero(passes), np.flatnonzero(~passes)):
             part = np.zeros((len(rows), 1), np.float32)
-            _score(*program, first.take(rows), second.take(rows), *plan, part)
+            _score(first.take(rows), second.take(rows), part, *plan)
             scores[:, 0][rows] = part[:, 0]
         return scores
 
@@ -177,7 +177,7 @@ def _spread(
             block[positions[weight] + cells[entry]] += weights[weight] * amounts[entry]
 
 
-@kernel
+@inner
 def _index_keys(
     registers: np.ndarray, slots: np.ndarray, start: int, count: int, keys: np.ndarray, failed: np.ndarray
 ) -> None:
@@ -199,16 +199,16 @@ def _index_keys(
 
 @kernel
 def _score(
-    steps: np.ndarray,
-    data: np.ndarray,
     first: np.ndarray,
     second: np.ndarray,
+    scores: np.ndarray,
+    steps: np.ndarray,
+    data: np.ndarray,
     schedule_bounds: np.ndarray,
     schedule: np.ndarray,
     slot_bounds: np.ndarray,
     slots: np.ndarray,
     frozen: Frozen,
-    scores: np.ndarray,
 ) -> None:
     salts, index_starts, index, direct, hashed, values = frozen
     width, at = scores.shape[1], np.uint32

@@ -100,7 +100,7 @@ def labelled_lines(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 observers["Opening"] = lambda batch: batch["quotations"].first
 observers["Closing"] = lambda batch: batch["quotations"].last
 observers["quotation"] = lambda batch: cover(
-    len(batch.tokens), *batch["quotations"], np.arange(len(batch["Opening"]))
+    len(batch.tokens), batch["Opening"], batch["Closing"], np.arange(len(batch["Opening"]))
 )
 observers["Quoted"] = lambda batch: batch["quotation"] >= 0
 observers["BeforeOpening"] = lambda batch: Gap(
