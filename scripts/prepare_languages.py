@@ -185,6 +185,8 @@ def italian(corpora: Path, out: Path) -> None:
 def chinese(corpora: Path, out: Path) -> None:
     nlp = spacy.load("zh_core_web_sm")
     write(stories(corpora, "chinese", nlp), out / "golem_zh")
+    # Training from raw text needs the segmenter as a folder.
+    nlp.tokenizer.to_disk(out / "golem_zh/tokenizer")  # type: ignore[attr-defined]
     files = {split: corpora / f"UNER_Chinese-GSDSIMP/zh_gsdsimp-ud-{split}.iob2" for split in SPLITS}
     write({split: list(read_docs(path, nlp.vocab)) for split, path in files.items()}, out / "uner_zh")
 

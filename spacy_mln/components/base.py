@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -17,7 +18,7 @@ from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.registry import find_plugin
 from spacy_mln.models.additions import Additions, MissingFile
 from spacy_mln.models.model import Model
-from spacy_mln.models.rulebook import gather
+from spacy_mln.models.rulebook import NER, gather
 from spacy_mln.models.storage import Stored
 
 BATCH_TOKENS = 12_000  # enough to hide the cost of each step's call, and little enough to stay in cache
@@ -59,6 +60,9 @@ class Component(ABC, Generic[OwnModel]):
         plugin = find_plugin(
             options.language or (stored.settings.get("language") if stored else None), self._language
         )
+        if NER in self._model_class.STAGES:
+            # The flat tagger reads words alone, in every language.
+            plugin = replace(plugin, requires={})
         additions = Additions(
             options.rules, options.evidence, dict(stored.settings.get("own_files", {})) if stored else {}
         )

@@ -10,7 +10,7 @@ _SHARED: dict[str, Any] = {"rules": "", "evidence": {}, "language": None, "rule_
 @Language.factory(
     "mln_ner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config=_SHARED,
+    default_config=_SHARED | {"spans_key": None},
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_ner(
@@ -20,11 +20,14 @@ def make_ner(
     evidence: dict[str, Any],
     language: str | None,
     rule_files: str | None,
+    spans_key: str | None,
 ) -> Any:
     from spacy_mln.components.base import Options
     from spacy_mln.components.ner import EntityTagger
+    from spacy_mln.components.nested import NestedTagger
 
-    return EntityTagger(nlp, name, Options(rules, evidence, language, rule_files))
+    options = Options(rules, evidence, language, rule_files)
+    return NestedTagger(nlp, name, options, spans_key) if spans_key else EntityTagger(nlp, name, options)
 
 
 @Language.factory(

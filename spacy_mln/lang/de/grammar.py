@@ -18,7 +18,7 @@ _ROLES = {
 
 @observers.add("Tag")
 def tag(batch: Batch) -> np.ndarray:
-    """A pipeline trained on news takes many a "du" or "dein" for a noun, and a speaker's label for anything."""
+    """A tagger trained on news takes many a "du" or "dein" for a noun, and a speaker's label for anything."""
     tags, symbols = analyses.tagged["Tag"](batch), batch.symbols("Tag")
     listed = batch.column("pronoun_tag") >= 0
     for name in ("Personal", "Possessive"):

@@ -14,4 +14,5 @@ def italian() -> Plugin:
         words=names.words | pronouns.words,
         observers=names.observers | pronouns.observers,
         inflect=pronouns.inflect,
+        least_certainty=0.4,
     )

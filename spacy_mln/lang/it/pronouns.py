@@ -29,9 +29,8 @@ _REFERENTS = {
     }.items()
     for word in group.split()
 }
-_CLITICS = frozenset(
-    "mi m' ti t' ci vi lo la li le l' gli si s' ne glielo gliela glieli gliele gliene".split()
-)
+_UNSTRESSED = "mi m' ti t' ci vi lo la li le l' gli si s' ne glielo gliela glieli gliele gliene"
+_CLITICS = frozenset(_UNSTRESSED.split())
 # An infinitive or a gerund, then one clitic or two: "vederlo", "dandoglielo".
 _ENCLITIC = re.compile(
     r".*?(?:[aeiou]r|[ae]ndo)(?:(mi|ti|ci|vi|si|gli|l[oaie]|ne)|(me|te|ce|ve|se|glie)(?:l[oaie]|ne))"
@@ -48,9 +47,25 @@ words["clitic_form"] = lambda new: new.among(_CLITICS)
 words["enclitic_form"] = lambda new: list(map(_enclitic, new.lowers))
 words["EncliticReferent"] = lambda new: [_REFERENTS.get(_enclitic(word) or "") for word in new.lowers]
 
+
+@observers.add("verb")
+def verb(batch: Batch) -> np.ndarray:
+    """Treebanks have little narrative, so the tagger misses past forms that can be nothing but verbs."""
+    tagged = batch.among("Tag", "Finite Nonfinite Auxiliary")
+    after_clitic = shifted(batch.among("Word", "si mi ti"), -1) & (batch.column("Ending") >= 0)
+    return tagged | after_clitic | (batch.among("WordClasses", "Verb") & ~batch["name_part"])
+
+
+@observers.add("pronoun")
+def pronoun(batch: Batch) -> np.ndarray:
+    """What looks like an article is a clitic before a verb or another clitic."""
+    before_verb = shifted(batch["verb"] | batch.among("Word", "si mi ti"), 1)
+    return batch.among("Tag", "Personal Possessive Reflexive") | (batch["clitic_form"] & before_verb)
+
+
 observers["Clitic"] = lambda batch: batch["clitic_form"] & batch["pronoun"]
 observers["Enclitic"] = lambda batch: np.where(
-    batch.among("Tag", "Nonfinite Auxiliary"), batch.column("enclitic_form"), -1
+    batch["verb"] & ~batch.among("Tag", "Finite"), batch.column("enclitic_form"), -1
 )
 observers["speech_pronoun"] = lambda batch: (
     (batch["pronoun"] | batch["verb"]) & batch.among("Referent", SPEECH)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spacy_mln.lang.common import dialogue, mentions, quotations, spelling, tokens
 from spacy_mln.lang.plugin import COMMON, Plugin
-from spacy_mln.lang.ud import agreement, analyses, categories, grammar, naming, phrases, usage
+from spacy_mln.lang.ud import agreement, analyses, categories, characters, grammar, naming, phrases, usage
 
 HERE = Path(__file__).parent
 _TAGGER = "a tagger or morphologizer that sets Universal Dependencies parts of speech"
@@ -13,7 +13,7 @@ _TAGGER = "a tagger or morphologizer that sets Universal Dependencies parts of s
 
 def untagged() -> Plugin:
     """For a corpus that marks nothing but mentions: word classes are guessed from spelling."""
-    modules = (tokens, mentions, quotations, dialogue, grammar, usage, phrases, agreement, naming)
+    modules = (tokens, mentions, quotations, dialogue, grammar, usage, phrases, agreement, characters, naming)
     observers = {name: observer for module in modules for name, observer in module.observers.items()}
     return Plugin(
         name="ud_untagged",

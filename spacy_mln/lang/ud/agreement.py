@@ -1,4 +1,4 @@
-"""Person, number and gender of mentions, and how two mentions stand to each other in these and in dialogue."""
+"""Person, number and gender of mentions, and how two mentions compare in these and in dialogue."""
 
 import numpy as np
 

@@ -16,6 +16,7 @@ def chinese() -> Plugin:
         words=characters.words | phrases.words,
         observers=characters.observers | phrases.observers,
         find_heads=phrases.find_heads,
+        least_certainty=0.3,
         requires={
             "POS": _PIPELINE.format("tagger, parser and attribute_ruler"),
             "DEP": _PIPELINE.format("parser"),

@@ -1,0 +1,81 @@
+"""`mln_ner` with a `spans_key`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from typing import Any, NoReturn
+
+from spacy.language import Language
+from spacy.scorer import Scorer
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example
+
+from spacy_mln.components.base import Component, Options
+from spacy_mln.errors import MlnError
+from spacy_mln.lang.batch import Batch
+from spacy_mln.models.entities import Entity
+from spacy_mln.models.nested import NestedModel
+from spacy_mln.training.nested import NestedTrainer
+
+
+class NestedTagger(Component[NestedModel]):
+    """Writes entities that may hold one another to `doc.spans[spans_key]`, and leaves `doc.ents` alone."""
+
+    _model_class = NestedModel
+
+    def __init__(self, nlp: Language, name: str, options: Options, spans_key: str) -> None:
+        self.spans_key = spans_key
+        super().__init__(nlp, name, options)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._ready().types if self._model or self._stored else ()
+
+    def _prepare(self, batch: Batch) -> None:
+        pass
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Entity]]:
+        with self._reading(docs) as (model, batch):
+            return model.find(batch)
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[list[Entity]]) -> None:
+        for doc, entities in zip(docs, predictions, strict=True):
+            doc.spans[self.spans_key] = SpanGroup(
+                doc,
+                name=self.spans_key,
+                spans=[Span(doc, start, end, label) for start, end, label, _ in entities],
+                attrs={"scores": [entity.probability for entity in entities]},
+            )
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        seed: int = 0,
+        settings: dict[str, dict[str, Any]] | None = None,
+    ) -> None:
+        """Train on the examples' `doc.spans[spans_key]`. If none has that key, keep the weights there are."""
+        model, examples = self._ready(), list(get_examples())
+        if model.types and not any(self.spans_key in example.reference.spans for example in examples):
+            return
+        if nlp is not None and model.plugin.requires:
+            examples = [Example(example.predicted.copy(), example.reference) for example in examples]
+            for _, component in takewhile(lambda each: each[1] is not self, nlp.pipeline):
+                for example in examples:
+                    example.predicted = component(example.predicted)
+        trainer = NestedTrainer(model, self.spans_key, seed, settings or {})
+        trainer.train(examples)
+        self._trainer = trainer
+
+    def _new_trainer(self) -> NoReturn:
+        raise MlnError("Nested entities are learned in `initialize`: call it with all the examples")
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        """Exact spans with their types, under the names that spaCy's span components use."""
+        return Scorer.score_spans(
+            examples,
+            f"spans_{self.spans_key}",
+            getter=lambda doc, _: doc.spans.get(self.spans_key, ()),
+            has_annotation=lambda doc: self.spans_key in doc.spans,
+            allow_overlap=True,
+        )
