@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -102,6 +103,18 @@ class Component(ABC, Generic[OwnModel]):
         with model.reading(docs) as batch:
             self._prepare(batch)
             yield model, batch
+
+    def _analysed(self, examples: Iterable[Example], nlp: Language | None) -> list[Example]:
+        """The examples after the components before this one, if the plugin reads what they set."""
+        if nlp is None or not self._ready().plugin.requires:
+            return list(examples)
+        # `spacy train` disables its frozen components while it initializes the others.
+        running = {*nlp.pipe_names, *nlp.config["training"].get("annotating_components", ())}
+        examples = [Example(example.predicted.copy(), example.reference) for example in examples]
+        for name, component in takewhile(lambda each: each[1] is not self, nlp.components):
+            for example in examples if name in running else ():
+                example.predicted = component(example.predicted)
+        return examples
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))

@@ -1,8 +1,6 @@
 """`mln_coref`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
-from itertools import takewhile
 from typing import Any
 
 from spacy.language import Language
@@ -95,15 +93,7 @@ class CorefResolver(Component[CorefModel]):
         settings: dict[str, dict[str, Any]] | None = None,
     ) -> None:
         """Train the stages before `Antecedent` that the examples annotate. The others keep their weights."""
-        model, examples = self._ready(), list(get_examples())
-        if nlp is not None and model.plugin.requires:
-            earlier = [
-                component for _, component in takewhile(lambda each: each[1] is not self, nlp.pipeline)
-            ]
-            examples = [
-                Example(reduce(lambda doc, step: step(doc), earlier, each.predicted.copy()), each.reference)
-                for each in examples
-            ]
+        model, examples = self._ready(), self._analysed(get_examples(), nlp)
         self._trainer = CorefTrainer(model, self.prefix, self.mentions, seed, settings or {})
         self._trainer.start(examples, from_scratch)
 

@@ -1,7 +1,6 @@
 """`mln_ner` with a `spans_key`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 from typing import Any, NoReturn
 
 from spacy.language import Language
@@ -58,13 +57,8 @@ class NestedTagger(Component[NestedModel]):
         model, examples = self._ready(), list(get_examples())
         if model.types and not any(self.spans_key in example.reference.spans for example in examples):
             return
-        if nlp is not None and model.plugin.requires:
-            examples = [Example(example.predicted.copy(), example.reference) for example in examples]
-            for _, component in takewhile(lambda each: each[1] is not self, nlp.pipeline):
-                for example in examples:
-                    example.predicted = component(example.predicted)
         trainer = NestedTrainer(model, self.spans_key, seed, settings or {})
-        trainer.train(examples)
+        trainer.train(self._analysed(examples, nlp))
         self._trainer = trainer
 
     def _new_trainer(self) -> NoReturn:

@@ -57,6 +57,7 @@ def sentence_start(batch: Batch) -> np.ndarray:
 def _found_starts(batch: Batch) -> np.ndarray:
     ends, breaks = batch["ends_sentence"], batch["breaks_before"]
     closes = (batch["quote"] & ~shifted(batch["space_after"], -1)) | batch.among("Word", ") ] ” 」 』")
+    closes &= breaks < 2  # or a Doc's first mark would close the sentence of the Doc before
     after_closer = shifted(closes, -1) & (shifted(ends, -2) | (shifted(closes, -2) & shifted(ends, -3)))
     lower = batch.among("Case", "Lower")
     after_end = shifted(ends, -1) & (~lower | shifted(batch.among("Word", ". ? !"), -1))
