@@ -23,6 +23,19 @@ def mentions_of(doc: Doc) -> list[Span]:
     return [span for key in chain_keys(doc) for span in doc.spans[key]]
 
 
+def with_apposition(span: Span) -> Span:
+    """As OntoGUM would bound the mention, if it were linked."""
+    ends = [
+        child.right_edge.i + 1 for child in span.root.rights if child.dep_ == "appos" and child.i >= span.end
+    ]
+    if not ends or span.doc[span.end].text == "(":
+        return span
+    end = max(ends)
+    while span.doc[end - 1].text in ",.;:—–-":
+        end -= 1
+    return span.doc[span.start : end]
+
+
 def with_all_mentions(ontogum: Doc, gum: Doc) -> Doc:
     """OntoGUM's chains, and GUM's typed mentions with OntoGUM's bounds where those differ."""
     linked = {span.root.i: span for span in sorted(mentions_of(ontogum), key=len)}
@@ -33,8 +46,10 @@ def with_all_mentions(ontogum: Doc, gum: Doc) -> Doc:
         # A name reads better without the parenthesis that OntoGUM adds to it.
         own = (span.start, span.end) in exact or (theirs.end > span.end and gum[span.end].text == "(")
         bounds = span if own else theirs
+        if span.root.i not in linked and not own:
+            bounds = with_apposition(span)
         # Clauses count only where OntoGUM marks their verb.
-        if span.root.pos_ not in ("VERB", "AUX") or bounds is not span or len(span) == 1:
+        if span.root.pos_ not in ("VERB", "AUX") or len(bounds) == 1:
             mentions.append(Span(ontogum, bounds.start, bounds.end, span.label_))
     ontogum.spans["mentions"] = mentions
     return ontogum

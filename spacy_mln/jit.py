@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,13 +33,22 @@ def _announce() -> None:
 event.register("numba:compile", _CompileNotice())
 
 
+class _QuickCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, which costs most of a second; cached code needs only
+        # the memory runtime.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call and cache on disk. No fastmath: hard rules are infinite weights."""
-    jit = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
-    try:
-        return cast(Function, jit(cache=True)(function))
-    except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
-        return cast(Function, jit()(function))
+    compiled: Any = numba.njit(error_model="numpy", no_cfunc_wrapper=True)(function)
+    # Where no cache folder can be written, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:

@@ -44,6 +44,9 @@ _OPERATOR = re.compile(
     re.VERBOSE,
 )
 _ARGUMENT = re.compile(rf"\+?{WORD}")
+_LETTERS = {"FLAT_CALL": "a", "PREFIX": "!", "WORD": "w", "COMPARISON": "=", "AND": "&", "IMPLIES": ">"}
+_PLAIN_LITERAL = re.compile("!?a|w=w")
+_PLAIN_RULE = re.compile("(?:L)(?:&(?:L))*(?:>(?:L))?".replace("L", _PLAIN_LITERAL.pattern))
 _HINTS = {
     "|": "write v for or",
     "&": "write ^ for and",
@@ -118,11 +121,31 @@ def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
         start = match.end()
 
 
+def _plain_rule(tokens: list[Token]) -> Node | None:
+    """The parser's result for `a ^ b ^ ... => c` over plain literals, or None for any other formula.
+
+    The components' own files hold nothing else, so they start without waiting for the parser to be built.
+    """
+    shape = "".join(_LETTERS.get(token.type, "?") if token.value != "*" else "?" for token in tokens)
+    if not _PLAIN_RULE.fullmatch(shape):
+        return None
+    nodes, rule = _Nodes(), None
+    for match in _PLAIN_LITERAL.finditer(shape):
+        parts = tokens[match.start() : match.end()]
+        if parts[-1].type == "WORD":
+            literal = nodes.infix([nodes.word(parts[:1]), parts[1], nodes.word(parts[2:])])
+        else:
+            literal = nodes.flat_call(parts[-1:])
+            literal = nodes.prefix([parts[0], literal]) if len(parts) > 1 else literal
+        rule = nodes.connect([rule, tokens[match.start() - 1], literal]) if rule else literal
+    return rule
+
+
 def parse_nodes(statement: Statement, start: int, end: int) -> Node:
     """Parse `statement.text[start:end]`."""
     tokens = list(_tokens(statement.text, start, end))
     try:
-        return _parser().parse(tokens)  # type: ignore[arg-type, return-value]
+        return _plain_rule(tokens) or _parser().parse(tokens)  # type: ignore[arg-type, return-value]
     except UnexpectedToken as error:
         at_end = error.token.type == "$END"
         offset = end if at_end else error.token.start_pos or 0

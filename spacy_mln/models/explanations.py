@@ -33,7 +33,7 @@ class Explanation:
     span: Span
     name: str  # of the token or mention, in ground formulas and in exported files
     options: list[Option]
-    rules: list[Reason] = field(default_factory=list)  # the user's Coref formulas that bear on the mention
+    rules: list[Reason] = field(default_factory=list)  # Coref formulas that bear on the mention
 
     def __str__(self) -> str:
         lines = [f"{self.span.text!r} ({self.name}, token {self.span.start})"]

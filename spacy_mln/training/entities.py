@@ -16,9 +16,8 @@ from spacy_mln.models.rulebook import NER
 from spacy_mln.training.alignment import Alignment
 from spacy_mln.training.course import Course, settings_for
 
-MISSED_ENTITY = (
-    1.0  # the cost of O on an entity's token, in log-odds: entities are rare, so recall needs help
-)
+# The cost of O on an entity's token, in log-odds: entities are rare, so recall needs help.
+MISSED_ENTITY = 1.75
 
 
 class EntityTrainer:

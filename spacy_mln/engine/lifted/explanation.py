@@ -9,7 +9,6 @@ from spacy_mln.engine.lifted.evidence import Evidence
 from spacy_mln.engine.lifted.joins import Joiner
 from spacy_mln.engine.lifted.network import Scorer
 from spacy_mln.engine.lifted.planning import Template
-from spacy_mln.engine.lifted.tables import template_weights
 from spacy_mln.logic.clauses import variables_of
 from spacy_mln.logic.spelling import format_expression, spell
 
@@ -43,14 +42,14 @@ def reasons(
         if not len(matching):
             continue
         formula, design = template.formula, template.design
-        constants, design_rows, values = template_weights(template, scorer.weights, joiner.vocabulary)
+        constants, design_rows, values = scorer.weights_of(template)
         owners = np.repeat(np.arange(design.size), np.diff(design.bounds))
-        amounts = np.bincount(owners, design.amounts * (design.cells == cell), design.size)[design_rows]
+        amounts = np.bincount(owners, design.amounts * (design.cells == cell), design.size)
         keys = registers[[template.join.variables[name] for name in template.keys]]
         for row in matching.tolist():
-            for column in np.flatnonzero(
-                (constants == keys[:, row, None]).all(axis=0) & (amounts != 0)
-            ).tolist():
+            for column in np.flatnonzero((constants == keys[:, row, None]).all(axis=0)).tolist():
+                if not (amount := amounts[design_rows[column]]):
+                    continue
                 bound = _label_variables(template, labels, scorer) | _evidence_variables(
                     template, registers[:, row], joiner
                 )
@@ -59,9 +58,7 @@ def reasons(
                     for name, label in template.label_constants(design_rows[column]).items()
                 }
                 text = format_expression(formula.expression, bound)
-                found[row].append(
-                    Reason(float(amounts[column] * values[column]), text, str(formula.location))
-                )
+                found[row].append(Reason(float(amount * values[column]), text, str(formula.location)))
     return found
 
 

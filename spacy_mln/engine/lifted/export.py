@@ -11,7 +11,6 @@ from spacy_mln.engine.lifted.network import Network
 from spacy_mln.engine.lifted.planning import ITEM, PAIR, Template, atoms_of, is_learned
 from spacy_mln.engine.lifted.registers import LOOK_UP
 from spacy_mln.engine.lifted.registers import PAIR as PAIR_STEP
-from spacy_mln.engine.lifted.tables import template_weights
 from spacy_mln.logic.spelling import format_clause, format_predicate, spell, unspell
 from spacy_mln.logic.syntax import Atom, Constant, Literal, Predicate
 
@@ -112,7 +111,7 @@ def _clauses(network: Network, template: Template, registers: np.ndarray) -> Ite
         return
     matching = registers[:, (registers[list(template.join.tests)] >= 0).all(axis=0)]
     met = set(map(tuple, matching[[template.join.variables[name] for name in template.keys]].T.tolist()))
-    constants, design_rows, values = template_weights(template, network.weights, vocabulary)
+    constants, design_rows, values = network.weights_of(template)
     for ids, row, value in zip(constants.T.tolist(), design_rows.tolist(), values.tolist(), strict=True):
         if tuple(ids) in met:
             names = {

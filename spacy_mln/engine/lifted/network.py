@@ -7,9 +7,9 @@ import numpy as np
 from spacy_mln.engine.lifted.evidence import Evidence
 from spacy_mln.engine.lifted.joins import Joiner
 from spacy_mln.engine.lifted.labels import LabelSet
-from spacy_mln.engine.lifted.planning import ITEM, PAIR, Section, plan_choice, plan_labelling
+from spacy_mln.engine.lifted.planning import ITEM, PAIR, Section, Template, plan_choice, plan_labelling
 from spacy_mln.engine.lifted.problems import Choice, Labelling, Rows
-from spacy_mln.engine.lifted.tables import Tables
+from spacy_mln.engine.lifted.tables import Tables, template_weights
 from spacy_mln.engine.lifted.weights import Weights
 from spacy_mln.errors import MlnError
 from spacy_mln.logic.syntax import Formula
@@ -35,6 +35,12 @@ class Scorer:
     def set_weights(self, weights: Weights) -> None:
         self.weights = weights
         self._tables: dict[str, Tables] = {}
+        self._by_template: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
+
+    def weights_of(self, template: Template) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        if id(template) not in self._by_template:
+            self._by_template[id(template)] = template_weights(template, self.weights, self.joiner.vocabulary)
+        return self._by_template[id(template)]
 
     def freeze(self) -> None:
         """Build the look-up tables now, rather than on first use."""

@@ -60,7 +60,7 @@ def template_weights(
 class Frozen(NamedTuple):
     """`values` starts with a row of zeros, where a grounding without a weight points.
 
-    A template with few possible keys finds a row's position in `positions`, from its entry of `index_starts` on;
+    A template with few possible keys finds a row's position in `positions`, from its `index_starts` on;
     where rows are one wide, the same entry of `direct` is the weight itself. Any other template has a
     start of -1, and finds its positions in the cuckoo table `hashed`.
     """

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,14 +80,22 @@ class Weights:
 
     def lines(self, formulas: Sequence[Formula], vocabulary: Vocabulary) -> Iterator[str]:
         """Each learned weight before its formula, largest first, in rule syntax."""
+        spelled = cache(spell)
         for formula in formulas:
             if (entry := self.by_formula.get(formula.text)) is None:
                 continue
             yield f"// {formula.text}"
-            for column in np.argsort(-np.abs(entry.values), kind="stable"):
-                ids = zip(formula.per_constant, entry.types, entry.constants[:, column], strict=True)
-                constants = {name: spell(vocabulary[type_name].names[id_]) for name, type_name, id_ in ids}
-                yield f"{entry.values[column]:.4f} {format_expression(formula.expression, constants)}"
+            order = np.argsort(-np.abs(entry.values), kind="stable")
+            slots = {name: f"\0{number}\1" for number, name in enumerate(formula.per_constant)}
+            pattern = format_expression(formula.expression, slots).translate(
+                {0: "{", 1: "}", 123: "{{", 125: "}}"}
+            )
+            columns = [
+                [spelled(vocabulary[type_name].names[id_]) for id_ in ids[order].tolist()]
+                for type_name, ids in zip(entry.types, entry.constants, strict=True)
+            ]
+            for value, *constants in zip(entry.values[order].tolist(), *columns, strict=True):
+                yield f"{value:.4f} {pattern.format(*constants)}"
 
 
 def pack(header: dict, **arrays: np.ndarray) -> bytes:

@@ -223,6 +223,18 @@ def self_of(batch: Batch) -> np.ndarray:
     return selves
 
 
+@observers.add("Teller")
+def teller(batch: Batch) -> np.ndarray:
+    return at(batch["mention_at"][batch["SaidBy"]], batch["quotation"][batch["Head"]])
+
+
+@observers.add("NearestSelf")
+def nearest_self(batch: Batch) -> np.ndarray:
+    own, turns = batch.among("Person", "First") & batch.among("Number", "Singular"), batch["mention_turn"]
+    earlier = last_before(own, turns)
+    return np.where(earlier >= 0, earlier, first_after(own, turns))
+
+
 observers["Introduced"] = lambda batch: previous_with(batch["participant"], batch["mention_document"]) >= 0
 observers["mention_voice"] = lambda batch: batch["voice"][batch["Head"]].astype(np.int32)
 observers["mention_turn"] = lambda batch: batch["turn"][batch["Head"]]

@@ -76,6 +76,7 @@ def gender(batch: Batch) -> Coded:
     )
     codes = inherited(batch, codes, np.where(named, batch["HeadWord"], -1))
     codes = np.where(codes >= 0, codes, by_name)
+    codes = np.where(codes >= 0, codes, at(codes, batch["Apposed"]))
     return Coded(np.where(batch.among("Form", "It"), 4, np.where(codes >= 0, codes, 5)), _GENDERS)
 
 

@@ -63,7 +63,8 @@ def short_form(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         | ~batch.among("Case", "Title") & ~batch.among("Word", "a")
     )
     capital |= batch.among("UsualCase", "C7 C8") & ~batch["Stop"] | ~batch["opening"]
-    return first, last, capital[first]
+    own = np.where(batch["Apposed"] >= 0, batch["Apposed"], batch["numbers"])
+    return first[own], np.minimum(last[own], batch["Last"]), capital[first[own]]
 
 
 @observers.add("fitness")
@@ -76,7 +77,11 @@ def fitness(batch: Batch) -> np.ndarray:
     names = running_count(batch["name_part"])
     name_length = np.minimum(names[last] - names[first] + batch["name_part"][first], 3)
     rank = np.select(
-        [batch["Pronoun"], batch.among("Kind", "Event"), batch.among("Kind", "Name")],
+        [
+            batch["Pronoun"],
+            batch.among("Kind", "Event"),
+            batch.among("Kind", "Name") | (batch["Apposed"] >= 0),
+        ],
         [0, 1, 20 + name_length],
         10 - 2 * batch.among("Form", "Quantified Pointed") - batch["Vocative"],
     )

@@ -154,6 +154,15 @@ def acronym(batch: Batch) -> np.ndarray:
     return batch["acronym"][batch["Head"]] >= 0
 
 
+@observers.add("Apposed")
+def apposed(batch: Batch) -> np.ndarray:
+    """The name within a mention such as "our inspector, Tobias Fenwick"."""
+    names = batch.among("Tag", "Name") & batch.among("Role", "Apposition") & (batch["mention_at"] >= 0)
+    name = first_after(names, batch["sentence"])[batch["Head"]]
+    within = (name <= np.minimum(batch["Last"], batch["Head"] + 12)) & batch.among("Kind", "Noun")
+    return at(batch["mention_at"], np.where(within, name, -1))
+
+
 @observers.add("Forename")
 def forename(batch: Batch) -> np.ndarray:
     """The first of a person's names, where there are several."""
@@ -217,11 +226,19 @@ def likenesses(batch: Batch) -> list[tuple[Sets, Sets, int]]:
         )
     )
     named_type = np.where(batch.among("Kind", "Name"), batch.column("Type"), -1)
+    inner = batch["Apposed"]
+    apposed_names = sets_within(
+        np.where(batch["name_part"], batch["content"], -1),
+        at(batch["core_first"], inner).clip(0),
+        at(batch["Head"], inner),
+    )
     same_forms = each_one(np.where(pronoun, forms + 32 * (batch["mention_voice"] % 2**24) * speech, -1))
     return [
         (heads, heads, 5),
         (each_one(np.where(pronoun, -1, batch["string"])),) * 2 + (2,),
         (batch["name_words"], batch["name_words"], 3),
+        (batch["name_words"], apposed_names, 2),
+        (apposed_names, batch["name_words"], 2),
         (each_one(np.where(batch["Acronym"], batch["letters"], -1)), each_one(batch["letters"]), 2),
         (
             each_one(np.where(batch.among("Form", "Definite Pointed"), batch.column("Type"), -1)),
