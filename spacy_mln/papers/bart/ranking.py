@@ -1,0 +1,176 @@
+"""MaxEnt rankers, one for each category of mention, with a discourse-new option, trained by L-BFGS."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+
+from spacy_mln.clustering.linking import best_first, closest_first, follow_links
+from spacy_mln.errors import MlnError
+from spacy_mln.lang.batch import Batch
+from spacy_mln.papers.bart.tuning import Choices, Tuned, Values, tune
+from spacy_mln.papers.component import State, check_choice
+from spacy_mln.papers.features import Features, distinct_rows
+from spacy_mln.papers.observers import holds
+from spacy_mln.papers.pairs import PairClassifier
+from spacy_mln.papers.reader import Reader, rule_texts
+from spacy_mln.papers.resolver import Lesson
+
+REACH = 30  # mentions back that are always candidates
+
+
+def candidates(batch: Batch) -> np.ndarray:
+    """For each mention: itself, those just before it, and earlier ones with its string or an alias of it."""
+    back = batch["numbers"][:, None] - batch["numbers"]
+    return (back >= 0) & (
+        (back <= REACH) | holds(batch, "StringMatch", "Same") | holds(batch, "Alias", "Yes")
+    )
+
+
+class Rankings(NamedTuple):
+    """The options of many mentions, end to end."""
+
+    kinds: np.ndarray  # each option's row in the matrix of features
+    sizes: np.ndarray
+    correct: np.ndarray
+
+
+def ranking_loss(
+    weights: np.ndarray, rows: csr_array, rankings: Rankings, deviation: float
+) -> tuple[float, np.ndarray]:
+    """Minus the log of the probability of all correct options, with a Gaussian prior; and its gradient."""
+    kinds, sizes, correct = rankings
+    odds, starts = np.exp((rows @ weights).clip(-200, 200))[kinds], np.cumsum(sizes) - sizes
+    total, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * correct, starts)
+    slopes = odds * (np.repeat(1 / total, sizes) - correct * np.repeat(1 / right, sizes))
+    loss = np.log(total / right).sum() + weights @ weights / (2 * deviation**2)
+    return loss, np.bincount(kinds, slopes, rows.shape[0]) @ rows + weights / deviation**2
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """`pure` ranks alone. The other modes need a pair classifier, and have no discourse-new option.
+
+    `candidates` ranks the antecedents that the classifier accepts. `mixed` ranks for pronouns, and leaves the
+    other mentions to the classifier.
+    """
+
+    rules: Sequence[str]
+    mode: str = "pure"
+    classifier: PairClassifier | None = None
+    tune: bool = False
+    folds: int = 3
+    deviation: float = 1.0
+
+    def __post_init__(self) -> None:
+        pure = check_choice("mode", self.mode, ("pure", "candidates", "mixed")) == "pure"
+        if pure != (self.classifier is None) or (self.tune and not pure):
+            raise MlnError("A pure ranker takes no classifier; the other modes need one, and are not tuned")
+
+    def _ground(self, features: Features, lessons: Sequence[Lesson]) -> tuple[csr_array, list[Rankings]]:
+        """The distinct rows of features, and each lesson's rankings."""
+        codes, parts = [], []
+        for batch, entities, _ in lessons:
+            options = candidates(batch)
+            correct = np.tril(options & (entities[:, None] == entities), -1)
+            anaphoric = correct.any(axis=1)
+            np.fill_diagonal(correct, ~anaphoric)
+            if self.mode != "pure":
+                options = np.tril(options, -1) & anaphoric[:, None]
+            codes.append(features.codes(batch, *np.nonzero(options), grow=True))
+            parts.append((options.sum(axis=1)[options.any(axis=1)], correct[options]))
+        examples, kinds = distinct_rows(every := np.concatenate(codes))
+        own_kinds = np.split(kinds, np.cumsum(list(map(len, codes)))[:-1])
+        return features.matrix(every[examples]), [
+            Rankings(each, *part) for each, part in zip(own_kinds, parts, strict=True)
+        ]
+
+    def _fit(self, rows: csr_array, parts: Sequence[Rankings]) -> np.ndarray:
+        rankings = Rankings(*map(np.concatenate, zip(*parts, strict=True)))
+        # Frequent features bend the loss most; scaling them down lets L-BFGS finish in far fewer steps.
+        scale = (1 + np.bincount(rankings.kinds, rankings.correct, rows.shape[0]) @ rows / 4) ** -0.5
+
+        def scaled(point: np.ndarray) -> tuple[float, np.ndarray]:
+            loss, gradient = ranking_loss(point * scale, rows, rankings, self.deviation)
+            return loss, gradient * scale
+
+        return scale * minimize(scaled, 0 * scale, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x
+
+    def learn(self, reader: Reader, lessons: Sequence[Lesson]) -> State:
+        features = Features(reader, rule_texts(self.rules), "Antecedent")
+        rows, parts = self._ground(features, lessons)
+        state = {
+            "features": features.state(),
+            "weights": self._fit(rows, parts),
+            "values": list(Values.neutral()),
+        }
+        if self.classifier:
+            state["classifier"] = self.classifier.learn(reader, lessons)
+        if self.tune:
+            state["values"] = list(self._cross_validate(lessons, rows, parts, "muc").values)
+        return state
+
+    def tuned(
+        self, reader: Reader, state: State, lessons: Sequence[Lesson], metric: str, held_out: bool
+    ) -> Tuned:
+        """The best values for lessons that the weights have not seen, or else by cross-validation."""
+        if self.mode != "pure":
+            raise MlnError("Only a pure ranker has a discourse-new option to tune")
+        if held_out:
+            scorer = self.scorer(reader, state)
+            return tune([Choices.of(lesson, scorer(lesson.batch)) for lesson in lessons], metric)
+        features = Features(reader, state["features"]["texts"], "Antecedent")
+        return self._cross_validate(lessons, *self._ground(features, lessons), metric)
+
+    def _cross_validate(
+        self, lessons: Sequence[Lesson], rows: csr_array, parts: Sequence[Rankings], metric: str
+    ) -> Tuned:
+        if not 2 <= self.folds <= len(lessons):
+            raise MlnError(f"Tuning needs 2 or more folds, and a document for each of its {self.folds}")
+        cached = []
+        for fold in range(self.folds):
+            others = [part for number, part in enumerate(parts) if number % self.folds != fold]
+            row_scores = rows @ self._fit(rows, others)
+            for lesson, part in zip(lessons[fold :: self.folds], parts[fold :: self.folds], strict=True):
+                options = candidates(lesson.batch)
+                scores = np.full(options.shape, -np.inf)
+                scores[options] = row_scores[part.kinds]
+                cached.append(Choices.of(lesson, scores))
+        return tune(cached, metric)
+
+    def scorer(self, reader: Reader, state: State) -> Callable[..., np.ndarray]:
+        """A function that scores each mention's options; the diagonal is for being new."""
+        features = Features(reader, query="Antecedent", **state["features"])
+        weights = np.append(state["weights"], 0)
+
+        def scores(batch: Batch, options: np.ndarray | None = None) -> np.ndarray:
+            options = candidates(batch) if options is None else options
+            found = np.full(options.shape, -np.inf)
+            found[options] = weights[features.codes(batch, *np.nonzero(options))].sum(axis=1)
+            return found
+
+        return scores
+
+    def resolver(self, reader: Reader, state: State) -> Callable[[Batch], np.ndarray]:
+        scorer = self.scorer(reader, state)
+        if self.classifier is None:
+            values = Values(*state["values"])
+            return lambda batch: Choices.of(Lesson(batch, batch["numbers"], 0), scorer(batch)).clusters(
+                values
+            )
+        classify, threshold = (
+            self.classifier.scorer(reader, state["classifier"]),
+            self.classifier.threshold or 0.5,
+        )
+
+        def resolve(batch: Batch) -> np.ndarray:
+            probabilities = classify(batch)
+            if self.mode == "candidates":
+                return follow_links(best_first(scorer(batch, probabilities > threshold), -np.inf))
+            ranked, classified = best_first(scorer(batch), -np.inf), closest_first(probabilities, threshold)
+            return follow_links(np.where(batch["Pronoun"], ranked, classified))
+
+        return resolve

@@ -1,0 +1,1 @@
+"""J. Chen's thesis: entity tagging with Markov logic, beside a conditional random field."""

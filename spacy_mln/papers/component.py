@@ -1,0 +1,103 @@
+"""What the papers' components do for spaCy. They learn all at once, in `initialize`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_mln.engine.lifted.weights import pack, unpack
+from spacy_mln.errors import MlnError
+from spacy_mln.models.storage import Stored
+
+FORMAT = 1
+MODEL = "model.npz"
+State = dict[str, Any]  # arrays, further states, and whatever JSON holds
+
+
+class BatchTrained(ABC):
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.name, self.language = name, nlp.lang
+        self.state: State | None = None
+
+    @abstractmethod
+    def learn(self, examples: Sequence[Example]) -> State: ...
+
+    @abstractmethod
+    def annotate(self, doc: Doc, state: State) -> None: ...
+
+    def load(self, state: State) -> Self:
+        self.state = state
+        return self
+
+    def trained(self) -> State:
+        if self.state is None:
+            raise MlnError(
+                f"{self.name} is not trained: run `spacy train` on a config in configs/papers, "
+                "or give nlp.initialize annotated examples"
+            )
+        return self.state
+
+    def after_earlier_components(self, examples: Iterable[Example], nlp: Language | None) -> list[Example]:
+        """Copies of the examples, as this component meets them in the pipeline."""
+        copies = [Example(each.predicted.copy(), each.reference) for each in examples]
+        for _, component in takewhile(lambda each: each[1] is not self, nlp.pipeline if nlp else ()):
+            for example in copies:
+                example.predicted = component(example.predicted)
+        return copies
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        self.load(self.learn(self.after_earlier_components(get_examples(), nlp)))
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.annotate(doc, self.trained())
+        return doc
+
+    def _store(self) -> Stored:
+        arrays: dict[str, np.ndarray] = {}
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, np.ndarray):
+                arrays[key := f"array{len(arrays)}"] = value
+                return {"@array": key}
+            return {key: plain(each) for key, each in value.items()} if isinstance(value, dict) else value
+
+        header = {"format": FORMAT, "state": plain(self.state)}
+        return Stored({MODEL: pack(header, **arrays)}, {})
+
+    def _restore(self, stored: Stored, origin: str) -> Self:
+        header, arrays = unpack(stored.files.get(MODEL, b""), f"{origin}/{MODEL}", FORMAT)
+
+        def filled(value: Any) -> Any:
+            if not isinstance(value, dict):
+                return value
+            return (
+                arrays[value["@array"]] if "@array" in value else {key: filled(value[key]) for key in value}
+            )
+
+        return self if header["state"] is None else self.load(filled(header["state"]))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self._store().to_bytes()
+
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(Stored.from_bytes(content, self.name), self.name)
+
+    def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
+        self._store().to_disk(Path(path))
+
+    def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(Stored.from_disk(Path(path)), str(path))
+
+
+def check_choice(setting: str, value: str, choices: Iterable[str]) -> str:
+    if value not in choices:
+        raise MlnError(f"{setting} must be one of {', '.join(choices)}, not {value!r}")
+    return value
