@@ -1,35 +1,42 @@
 """BART for German, on the Potsdam Commentary Corpus: python -m scripts.papers.german PREPARED OUT.json."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import typer
 
 from scripts.papers import common
+from spacy_mln.papers.resolver import Lesson
 
 FOLDS = 5
+SMALLEST_CHAIN = {"all_mentions": 1, "linked_mentions": 2}
+
+
+def cross_validate(system: str, lessons: Sequence[Lesson]) -> list[common.Chains]:
+    responses: list[common.Chains] = [[] for _ in lessons]
+    for fold in range(FOLDS):
+        training = [lesson for number, lesson in enumerate(lessons) if number % FOLDS != fold]
+        resolver = common.train(common.component(system, "de"), training)
+        responses[fold::FOLDS] = common.resolve(resolver, lessons[fold::FOLDS])
+    return responses
 
 
 def main(prepared: Path, out: Path, thesaurus: Path | None = None) -> None:
     """Without the thesaurus file, German-all goes without synonyms, and the results say so."""
-    examples = [
-        common.example(doc, doc.user_data["chains"]) for doc in common.load(prepared, "potsdam", "de")
-    ]
+    docs, results = common.load(prepared, "potsdam", "de"), defaultdict[str, dict](dict)
     found = str(thesaurus) if thesaurus and thesaurus.is_file() else None
     if found is None:
         print("There is no thesaurus file, so German-all has no synonyms")
     reader = common.component("German-all", "de", {"thesaurus": found})
     reader.open_thesaurus()
-    lessons, results = reader.lessons(examples), {}
-    keys = [common.chains_of(each.reference) for fold in range(FOLDS) for each in examples[fold::FOLDS]]
-    for name in ("German-tree", "German-split", "German-all"):
-        responses = []
-        for fold in range(FOLDS):
-            training = [lesson for number, lesson in enumerate(lessons) if number % FOLDS != fold]
-            responses += common.resolve(
-                common.train(common.component(name, "de"), training), lessons[fold::FOLDS]
-            )
-        results[name] = {"potsdam": common.chain_scores(keys, responses)}
-    results["German-all"]["potsdam"]["synonyms"] = found is not None
+    for setting, size in SMALLEST_CHAIN.items():
+        keys = [[chain for chain in doc.user_data["chains"] if len(chain) >= size] for doc in docs]
+        examples = [common.example(doc, key) for doc, key in zip(docs, keys, strict=True) if key]
+        lessons, answers = reader.lessons(examples), [common.chains_of(each.reference) for each in examples]
+        for name in ("German-tree", "German-split", "German-all"):
+            results[name][setting] = common.chain_scores(answers, cross_validate(name, lessons))
+    results["German-all"]["synonyms"] = found is not None
     common.write(results, out)
 
 

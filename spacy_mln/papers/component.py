@@ -60,6 +60,15 @@ class BatchTrained(ABC):
         self.annotate(doc, self.trained())
         return doc
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The functions that `load` makes cannot be pickled, so they are made again."""
+        return {name: value for name, value in self.__dict__.items() if not callable(value)}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        if self.state is not None:
+            self.load(self.state)
+
     def _store(self) -> Stored:
         arrays: dict[str, np.ndarray] = {}
 

@@ -24,6 +24,7 @@ def network_of(
     """The rule files as one network, and the predicates that it uses."""
     formulas = reader.formulas(texts)
     used = {atom.predicate for formula in formulas for atom in atoms_of(formula.expression)}
+    used.add("Category" if "Coref" in used else "Cb")  # every item has one, so none is left out
     predicates = {name: each for name, each in reader.rulebook.predicates.items() if name in used}
     return Network(format_rules(Rules(types, predicates, formulas=formulas))), list(predicates)
 
@@ -52,8 +53,7 @@ def _atoms(batch: Batch, name: str, items: np.ndarray) -> Iterable[Arguments]:
     types, numbers = batch.predicates[name].types, np.arange(len(items)).astype(str).astype(object)
     places = np.tril_indices(len(items), -1) if len(types) == 3 else (np.arange(len(items)),)
     if len(types) == 3:
-        values = pair_values(batch, name, items[places[0]], items[places[1]])
-        values[values == batch.symbols(name).id("No")] = -1  # formulas ask for Yes, and most pairs say No
+        values = pair_values(batch, name, items[places[0]], items[places[-1]])
     else:
         values = batch.column(name)[items]
     held = values >= 0

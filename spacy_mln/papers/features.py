@@ -31,7 +31,7 @@ class Features:
     def state(self) -> dict[str, Any]:
         return {"texts": self.texts, "columns": list(self.columns)}
 
-    def codes(self, batch: Batch, first: np.ndarray, second: np.ndarray, grow: bool = False) -> np.ndarray:
+    def codes(self, batch: Batch, first: np.ndarray, second: np.ndarray, *, grow: bool = False) -> np.ndarray:
         """For each pair and formula, the column that holds, or -1. Only `grow` adds columns."""
         found = []
         for name, section in self._sections.items():

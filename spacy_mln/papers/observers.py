@@ -16,7 +16,7 @@ from spacy_mln.lang.plugin import Observers
 observers = Observers()
 CATEGORIES = ("Pronoun", "Speech", "Nominal", "Name")
 EXPLETIVES, BINDING = "expletives", "binding"  # keys of doc.spans
-_SHARING = ("Yes", "Yes", "Yes", "Yes", "No", "No")
+_SHARING = ("Yes", "Yes", "Yes", "Yes", None, None)
 _ENTITY_CLASSES = {
     "Person": "PER PERSON",
     "Organization": "ORG",
@@ -185,7 +185,7 @@ def apposition(batch: Batch) -> Gap:
     conjunction = batch.among("Tag", "Conjunction")
     phrase = ~batch["Pronoun"] & ~np.roll(conjunction, -1)[last] & ~conjunction[heads]
     pairs = (named[:, None] | named) & phrase[:, None] & phrase & (sentence[:, None] == sentence)
-    return tabled(adjacent & pairs, ("No", "Yes"))
+    return tabled(adjacent & pairs, (None, "Yes"))
 
 
 @observers.add("Alias")
@@ -193,7 +193,7 @@ def alias(batch: Batch) -> Gap:
     alike, named = holds(batch, "Names", "Equal Subset Superset"), batch.among("Kind", "Name")
     if "Acronym" in batch.predicates:
         alike |= holds(batch, "Letters", "Same") & (batch["Acronym"][:, None] | batch["Acronym"])
-    return tabled(alike & named[:, None] & named, ("No", "Yes"))
+    return tabled(alike & named[:, None] & named, (None, "Yes"))
 
 
 def read_thesaurus(text: str) -> dict[str, set[int]]:

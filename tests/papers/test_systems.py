@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -61,6 +62,8 @@ def test_a_tagger_learns_saves_and_tags(system, pipeline, stories, tmp_path):
     found = [(each.text, each.label_) for each in loaded("Then  Laura met Peter in Berlin.").ents]
     assert found == [("Laura", "PER"), ("Peter", "PER"), ("Berlin", "GPE")]
     assert not loaded("").ents
+    copy = pickle.loads(pickle.dumps(loaded.get_pipe("papers_tagger")))
+    assert [each.text for each in copy(loaded.make_doc("Peter smiled.")).ents] == ["Peter"]
 
 
 def test_saved_crf_weights_give_the_marginals_of_crfsuite(pipeline, stories, tmp_path):

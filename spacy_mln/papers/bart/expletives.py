@@ -99,7 +99,7 @@ class ExpletiveTask:
         return {
             "tree": tree_of(path[-1], marks),
             "pruned": tree_of(governors[-1] if governors else pronoun, marks, informative),
-            "words": [token.tag_ for offset in range(1, 7) if (token := word_at(pronoun, offset))],
+            "words": [word.tag_ for offset in range(1, 7) if (word := word_at(pronoun, offset))],
             "features": _shallow(pronoun),
         }
 

@@ -80,7 +80,7 @@ class Choices(NamedTuple):
         else:
             cells = np.sort(follow_links(chosen) * len(chosen) + self.entities)
             correct = np.count_nonzero(cells[1:] == cells[:-1])
-        return 2 * correct / max(np.count_nonzero(linked) + self.links, 1)
+        return 2 * int(correct) / max(int(linked.sum()) + self.links, 1)
 
 
 class Tuned(NamedTuple):
