@@ -51,11 +51,78 @@ assets:
     url: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-validation.tsv"
     checksum: "67d0ac9a2a821a7af51b3ca72e5eacab"
     description: "GAP (Apache 2.0)"
+  # `spacy project assets --extra` fetches the other languages.
+  - dest: "assets/archives/gerdracor-coref.tar.gz"
+    url: "https://codeload.github.com/quadrama/gerdracor-coref/tar.gz/3e6f6bbbb5388de85ba2e2b125b8ceebbb45ffb5"
+    description: "GerDraCor-Coref (CC0)"
+    extra: true
+  - dest: "assets/archives/pcc2.2.tar.gz"
+    url: "https://codeload.github.com/PeterBourgonje/pcc2.2/tar.gz/8fdbe67ead5d33886f913f2416ba3f56ed6069e5"
+    description: "Potsdam Commentary Corpus (CC BY-NC-SA 4.0)"
+    extra: true
+  - dest: "assets/MobIE/v1_20210811/ner_conll03_formatted.zip"
+    url: "https://raw.githubusercontent.com/DFKI-NLP/MobIE/bf164b5c5ff22d8cf5928b6eceaea9d823ad558f/v1_20210811/ner_conll03_formatted.zip"
+    checksum: "13287b41ba18c59589f9dcea57e1217a"
+    description: "MobIE (CC BY 4.0)"
+    extra: true
+  - dest: "assets/archives/GOLEMcoref-7861217.tar.gz"
+    url: "https://codeload.github.com/GOLEM-lab/GOLEMcoref/tar.gz/7861217c89aa5557ce15f903f82d7b5bc119403b"
+    description: "GOLEMcoref, preliminary release (CC BY-NC 4.0; unrated fan fiction)"
+    extra: true
+  - dest: "assets/UD_Italian-MarkIT/it_markit-ud-train.conllu"
+    url: "https://raw.githubusercontent.com/UniversalDependencies/UD_Italian-MarkIT/b01ee41ef48d6bca6bb392a79367a0f5b6ca3780/it_markit-ud-train.conllu"
+    checksum: "b8e78e7e950951d0dd2c92b31307ab3b"
+    description: "UD Italian-MarkIT (CC BY 4.0)"
+    extra: true
+  - dest: "assets/UD_Italian-ParTUT/it_partut-ud-train.conllu"
+    url: "https://raw.githubusercontent.com/UniversalDependencies/UD_Italian-ParTUT/5fcc2b37885c8609f2301358f55b18a62f90242b/it_partut-ud-train.conllu"
+    checksum: "b67570348eeb1c44cafad8cb73efbaa8"
+    description: "UD Italian-ParTUT (CC BY-NC-SA 4.0)"
+    extra: true
+  - dest: "assets/UD_Italian-TWITTIRO/it_twittiro-ud-train.conllu"
+    url: "https://raw.githubusercontent.com/UniversalDependencies/UD_Italian-TWITTIRO/c19d5f6c3afcad960a1e0ae0f90e5b702f5d30dc/it_twittiro-ud-train.conllu"
+    checksum: "af74555454157b0aa754bc28d67369e6"
+    description: "UD Italian-TWITTIRO (CC BY-SA 4.0)"
+    extra: true
+  - dest: "assets/KIND/evalita-2023/WN_train.tsv"
+    url: "https://raw.githubusercontent.com/dhfbk/KIND/a2ad139171ef7fde0dff0f8ea94d18356340ada9/evalita-2023/WN_train.tsv"
+    checksum: "feac03bd0f24355e8a1d373c7d436e0d"
+    description: "KIND, Wikinews (CC BY-NC 4.0)"
+    extra: true
+  - dest: "assets/KIND/evalita-2023/WN_dev.tsv"
+    url: "https://raw.githubusercontent.com/dhfbk/KIND/a2ad139171ef7fde0dff0f8ea94d18356340ada9/evalita-2023/WN_dev.tsv"
+    checksum: "e7532a36490298cebfc3079a031bf888"
+    description: "KIND, Wikinews (CC BY-NC 4.0)"
+    extra: true
+  - dest: "assets/KIND/evalita-2023/WN_test.tsv"
+    url: "https://raw.githubusercontent.com/dhfbk/KIND/a2ad139171ef7fde0dff0f8ea94d18356340ada9/evalita-2023/WN_test.tsv"
+    checksum: "153086812632062c7e87ec58fa04ce64"
+    description: "KIND, Wikinews (CC BY-NC 4.0)"
+    extra: true
+  - dest: "assets/UNER_Chinese-GSDSIMP/zh_gsdsimp-ud-train.iob2"
+    url: "https://raw.githubusercontent.com/UniversalNER/UNER_Chinese-GSDSIMP/1f0307599dece7b83f4cba90ce9b63ef37a7b162/zh_gsdsimp-ud-train.iob2"
+    checksum: "4ce98806d11c3f51f682da401aeeed16"
+    description: "Universal NER Chinese-GSDSIMP (CC BY-SA 4.0)"
+    extra: true
+  - dest: "assets/UNER_Chinese-GSDSIMP/zh_gsdsimp-ud-dev.iob2"
+    url: "https://raw.githubusercontent.com/UniversalNER/UNER_Chinese-GSDSIMP/1f0307599dece7b83f4cba90ce9b63ef37a7b162/zh_gsdsimp-ud-dev.iob2"
+    checksum: "29d1e21a946bfcfde55593757ffd544d"
+    description: "Universal NER Chinese-GSDSIMP (CC BY-SA 4.0)"
+    extra: true
+  - dest: "assets/UNER_Chinese-GSDSIMP/zh_gsdsimp-ud-test.iob2"
+    url: "https://raw.githubusercontent.com/UniversalNER/UNER_Chinese-GSDSIMP/1f0307599dece7b83f4cba90ce9b63ef37a7b162/zh_gsdsimp-ud-test.iob2"
+    checksum: "42f935210a7a505b57e4bfd863abc1f9"
+    description: "Universal NER Chinese-GSDSIMP (CC BY-SA 4.0)"
+    extra: true
 
 workflows:
-  all: [convert, merge, train-ner, train-coref, assemble, evaluate, package]
+  all: [merge, train-ner, train-coref, assemble, evaluate, package]
   weights: [merge, train-ner, train-coref, ship]
   litbank: [convert, train-litbank]
+  german: [convert-german, train-german, evaluate-german]
+  italian: [convert-italian, train-italian, evaluate-italian, package-italian]
+  chinese: [convert-chinese, train-chinese, evaluate-chinese, package-chinese]
+  nested: [convert, train-nested]
 
 commands:
   - name: convert
@@ -66,7 +133,7 @@ commands:
     outputs: ["corpus/ontogum", "corpus/uner", "corpus/litbank", "corpus/gap"]
 
   - name: merge
-    help: "Gather the train splits that allow commercial use"
+    help: "Convert the train splits that allow commercial use, and the dev splits"
     script:
       - "python -m scripts.merge_english '${vars.corpora}' corpus/english"
     deps: ["scripts/prepare_english.py", "scripts/merge_english.py"]
@@ -131,3 +198,114 @@ commands:
       - "python -m benchmarks.accuracy '${vars.corpora}' --model training/litbank/model-best --only litbank --output metrics/litbank.json"
     deps: ["configs/coref.cfg", "corpus/litbank"]
     outputs: ["metrics/litbank.json"]
+
+  - name: convert-german
+    help: "Write GerDraCor, Potsdam and MobIE as DocBin splits"
+    script:
+      - "python -m scripts.prepare_languages de '${vars.corpora}' corpus"
+    deps: ["scripts/prepare_languages.py"]
+    outputs: ["corpus/gerdracor", "corpus/potsdam", "corpus/mobie"]
+
+  - name: train-german
+    help: "Train German mln_coref on plays, and mln_ner on MobIE. Needs de_core_news_sm"
+    script:
+      - "python -m spacy train configs/de_coref.cfg --output training/german --paths.train corpus/gerdracor/train.spacy --paths.dev corpus/gerdracor/dev.spacy"
+      - "python -m spacy train configs/ud_ner.cfg --output training/german_ner --paths.train corpus/mobie/train.spacy --paths.dev corpus/mobie/dev.spacy --nlp.lang de"
+    deps: ["configs/de_coref.cfg", "corpus/gerdracor", "corpus/mobie"]
+    outputs: ["training/german/model-last", "training/german_ner/model-last"]
+    no_skip: true
+
+  - name: evaluate-german
+    help: "Score them beside the plugin for any language and a baseline"
+    script:
+      - "python -m benchmarks.languages coref training/german/model-last corpus/gerdracor --rival ud_parsed --output metrics/german.json"
+      - "python -m benchmarks.languages coref training/german/model-last corpus/potsdam --output metrics/german_on_potsdam.json"
+      - "python -m benchmarks.languages entities training/german_ner/model-last corpus/mobie --output metrics/german_ner.json"
+    deps: ["training/german/model-last", "training/german_ner/model-last"]
+    outputs: ["metrics/german.json", "metrics/german_on_potsdam.json", "metrics/german_ner.json"]
+
+  - name: ship-german
+    help: "Make the trained German resolver the one that spacy-mln ships"
+    script:
+      - "python -m scripts.ship_weights training/german/model-last/mln_coref spacy_mln/lang/de"
+    deps: ["training/german/model-last"]
+    no_skip: true
+
+  - name: lexicon-german
+    help: "Rebuild the German lexicon. Needs the lexicon extra; run german and ship-german next"
+    script:
+      - "python -m scripts.build_lexicons de spacy_mln/lang/de"
+    no_skip: true
+
+  - name: convert-italian
+    help: "Write the Italian corpora as DocBin splits, and the lexicon. Needs the lexicon extra"
+    script:
+      - "python -m scripts.prepare_languages it '${vars.corpora}' corpus"
+      - "python -m scripts.build_lexicons it corpus/lexicon_it"
+    deps: ["scripts/prepare_languages.py", "scripts/build_lexicons.py"]
+    outputs: ["corpus/golem_it", "corpus/kind", "corpus/lexicon_it"]
+
+  - name: train-italian
+    help: "Train both Italian components (non-commercial)"
+    script:
+      - "python -m spacy train configs/it_coref.cfg --output training/italian_coref --paths.train corpus/golem_it/train.spacy --paths.dev corpus/golem_it/dev.spacy --paths.lexicon corpus/lexicon_it"
+      - "python -m spacy train configs/ud_ner.cfg --output training/italian_ner --paths.train corpus/kind/train.spacy --paths.dev corpus/kind/dev.spacy --nlp.lang it --components.mln_ner.rule_files corpus/lexicon_it"
+    deps: ["configs/it_coref.cfg", "corpus/golem_it", "corpus/kind", "corpus/lexicon_it"]
+    outputs: ["training/italian_coref/model-last", "training/italian_ner/model-last"]
+    no_skip: true
+
+  - name: evaluate-italian
+    help: "Score them beside the plugin for any language and a baseline"
+    script:
+      - "python -m benchmarks.languages coref training/italian_coref/model-last corpus/golem_it --raw-text --rival ud --output metrics/italian.json"
+      - "python -m benchmarks.languages entities training/italian_ner/model-last corpus/kind --output metrics/italian_ner.json"
+    deps: ["training/italian_coref/model-last", "training/italian_ner/model-last"]
+    outputs: ["metrics/italian.json", "metrics/italian_ner.json"]
+
+  - name: package-italian
+    help: "Build them into the package it_mln (non-commercial)"
+    script:
+      - "python -m spacy assemble configs/pipeline.cfg training/italian --nlp.lang it --paths.ner training/italian_ner/model-last --paths.coref training/italian_coref/model-last"
+      - "python -m spacy package training/italian packages --name mln --version ${vars.version} --meta-path configs/it_meta.json --build wheel --force"
+    deps: ["training/italian_coref/model-last", "training/italian_ner/model-last"]
+    outputs_no_cache: ["packages/it_mln-${vars.version}"]
+
+  - name: convert-chinese
+    help: "Write the Chinese corpora as DocBin splits. Needs zh_core_web_sm"
+    script:
+      - "python -m scripts.prepare_languages zh '${vars.corpora}' corpus"
+    deps: ["scripts/prepare_languages.py"]
+    outputs: ["corpus/golem_zh", "corpus/uner_zh"]
+
+  - name: train-chinese
+    help: "Train Chinese mln_coref (non-commercial) and mln_ner"
+    script:
+      - "python -m spacy train configs/zh_coref.cfg --output training/chinese --paths.train corpus/golem_zh/train.spacy --paths.dev corpus/golem_zh/dev.spacy --paths.segmenter corpus/golem_zh/tokenizer/pkuseg_model"
+      - "python -m spacy train configs/ud_ner.cfg --output training/chinese_ner --paths.train corpus/uner_zh/train.spacy --paths.dev corpus/uner_zh/dev.spacy --nlp.lang zh"
+    deps: ["configs/zh_coref.cfg", "corpus/golem_zh", "corpus/uner_zh"]
+    outputs: ["training/chinese/model-last", "training/chinese_ner/model-last"]
+    no_skip: true
+
+  - name: evaluate-chinese
+    help: "Score them beside the plugin for any language and a baseline"
+    script:
+      - "python -m benchmarks.languages coref training/chinese/model-last corpus/golem_zh --raw-text --rival ud_parsed --output metrics/chinese.json"
+      - "python -m benchmarks.languages entities training/chinese_ner/model-last corpus/uner_zh --output metrics/chinese_ner.json"
+    deps: ["training/chinese/model-last", "training/chinese_ner/model-last"]
+    outputs: ["metrics/chinese.json", "metrics/chinese_ner.json"]
+
+  - name: package-chinese
+    help: "Build zh_core_web_sm with the resolver into the package zh_mln (non-commercial)"
+    script:
+      - "python -m spacy package training/chinese/model-last packages --name mln --version ${vars.version} --meta-path configs/zh_meta.json --build wheel --force"
+    deps: ["training/chinese/model-last"]
+    outputs_no_cache: ["packages/zh_mln-${vars.version}"]
+
+  - name: train-nested
+    help: "Train and score mln_ner on LitBank's nested entities"
+    script:
+      - "python -m spacy train configs/nested_ner.cfg --output training/nested --paths.train corpus/litbank/train.spacy --paths.dev corpus/litbank/dev.spacy"
+      - "python -m benchmarks.languages entities training/nested/model-last corpus/litbank --output metrics/nested.json"
+    deps: ["configs/nested_ner.cfg", "corpus/litbank"]
+    outputs: ["metrics/nested.json"]
+

@@ -165,7 +165,8 @@ class Annotation:
             return Truth(allowed, cost)
         batch["Partial"] = np.ones(len(entities), bool)
         unsure = cover(len(batch.tokens), *self.alignment.spans(list(self.doc.spans.get(UNSURE, ())))) >= 0
-        cost[at(unsure, batch["Head"])[targets] & ~allowed] = -np.inf
+        # Passing over an unsure antecedent for a sure one costs little, and keeps chains tied to their names.
+        cost[at(unsure, batch["Head"])[targets]] = 0
         return Truth(
             allowed | (entities[sources] < 0), cost, 1.0 if UNSURE in self.doc.spans else PARTIAL_IMPORTANCE
         )

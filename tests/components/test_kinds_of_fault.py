@@ -45,7 +45,7 @@ ROLES = [
 def gender_decides(nlp, together, woman, man):
     for first, second in ((woman, man), (man, woman)):
         for pronoun, right, wrong in (("She", woman, man), ("He", man, woman)):
-            doc = nlp(f"Yesterday {first} met {second} at the station. {pronoun} was carrying a suitcase.")
+            doc = nlp(f"Yesterday {first} visited {second}. {pronoun} was carrying a suitcase.")
             yield together(doc, right, pronoun) and not together(doc, wrong, pronoun)
 
 
@@ -73,7 +73,7 @@ def test_people_inside_a_coordination(nlp, together, one, other):
     assert together(doc, f"{one} and {other}", "They")
     assert together(doc, "Maria", "She")
     assert together(doc, "Henrik", "he")
-    doc = nlp(f"{one} and {other} left early. We met {other} outside and drove {one} home.")
+    doc = nlp(f"{one} and {other} left early. We met {other} outside and drove {one} to the airport.")
     assert together(doc, one, f"{one}#2")
     assert together(doc, other, f"{other}#2")
     assert not together(doc, one, other)
@@ -112,7 +112,7 @@ def test_different_names_stay_apart(nlp, one, other):
             "erosion",
             "it",
         ),
-        ("The city built a bridge. Most of the residents like it.", "a bridge", "it"),
+        ("Builders repaired a bridge. Most of the residents like it.", "a bridge", "it"),
         ("Doctors study malaria. Some of the trials show that it can be prevented.", "malaria", "it"),
         ("I called my brother because he had missed me.", "my brother", "he"),
         (

@@ -235,7 +235,8 @@ def nearest_self(batch: Batch) -> np.ndarray:
     return np.where(earlier >= 0, earlier, first_after(own, turns))
 
 
-observers["Introduced"] = lambda batch: previous_with(batch["participant"], batch["mention_document"]) >= 0
+observers["LastAlike"] = lambda batch: previous_with(batch["participant"], batch["mention_document"])
+observers["Introduced"] = lambda batch: batch["LastAlike"] >= 0
 observers["mention_voice"] = lambda batch: batch["voice"][batch["Head"]].astype(np.int32)
 observers["mention_turn"] = lambda batch: batch["turn"][batch["Head"]]
 observers["Voices"] = lambda batch: Agreement(batch["mention_voice"], batch["mention_voice"])

@@ -107,6 +107,12 @@ def form(batch: Batch) -> Coded:
     return first_true(cases, "Bare")
 
 
+@observers.add("Sort")
+def sort(batch: Batch) -> Coded:
+    codes, names = batch["Form"]
+    return Coded(codes, tuple("HeOrShe" if name in ("He", "She") else name for name in names))
+
+
 @observers.add("core_first")
 def core_first(batch: Batch) -> np.ndarray:
     """The first word of the run of name words that ends at the head."""
