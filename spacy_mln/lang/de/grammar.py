@@ -7,6 +7,7 @@ from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.columns import at, first_true
 from spacy_mln.lang.plugin import Observers
 from spacy_mln.lang.ud import analyses
+from spacy_mln.lang.ud.usage import total
 
 observers = Observers()
 _ROLES = {
@@ -23,6 +24,10 @@ def tag(batch: Batch) -> np.ndarray:
     listed = batch.column("pronoun_tag") >= 0
     for name in ("Personal", "Possessive"):
         tags[listed & batch.among("pronoun_tag", name)] = symbols.id(name)
+    # Every noun has a capital, so a family name on its own is easily missed.
+    named = (tags == symbols.id("Name")) & batch.among("NamedAs", "PER")
+    elsewhere = 3 * total(batch["same_word"], named) >= batch["frequency"]
+    tags[elsewhere & batch["Capitalised"] & ~batch["Stop"] & ~listed] = symbols.id("Name")
     tags[(batch["label_voice"] >= 0) & ~batch["Punctuation"]] = symbols.id("Name")
     return tags
 
@@ -48,3 +53,9 @@ def governor(batch: Batch) -> np.ndarray:
 observers["GrammaticalCase"] = analyses.column_of(
     "GrammaticalCase", "MORPH", lambda token: "".join(token.morph.get("Case", [])) or "None"
 )
+
+
+@observers.add("Stem")
+def stem(batch: Batch) -> np.ndarray:
+    """A lemmatizer cuts names at random, so a name only loses the -s of its genitive."""
+    return np.where(batch["name_part"], batch.column("without_s"), analyses.tagged["Stem"](batch))

@@ -28,6 +28,7 @@ _SHARED = ("Yes", "Yes", "Yes", "Yes", "No", "No")
 words["gendered_noun"] = lambda new: [
     "Female" if word.endswith(("erin", "istin", "entin")) else _GENDERS.get(word) for word in new.lowers
 ]
+words["without_s"] = lambda new: [word.removesuffix("s") or word for word in new.lowers]
 for column in ("FirstName", "Cluster", "BroadCluster"):
     words[column] = listed(column)
 

@@ -65,8 +65,9 @@ def reading(batch: Batch) -> Coded:
     plural_verb = at(batch.among("LastLetter", "n") | batch.among("Word", "sind"), batch["Parent"])
     spoken = (batch["Quoted"] | (batch["known_speaker"] >= 0)) & ~batch["Direction"]
     he = batch["pronoun"] & batch.among("PronounReferent", "MasculineSingular")
+    your_verb = batch.among("Word", "habt seid wart könnt müsst müßt wollt sollt dürft werdet wisst wißt")
     cases = {
-        "YouAll": ihr & personal & subject,
+        "YouAll": ihr & personal & (subject | shifted(your_verb, 1) | shifted(your_verb, -1)),
         "Polite": (sie | ihr | ihnen) & capital & (spoken | plural_verb | ~subject),
         "OldPolite": he & capital & spoken,
         "She": (sie & subject & ~plural_verb) | (ihr & personal),
