@@ -25,7 +25,7 @@ from spacy_mln.training.coreference import CorefTrainer
 from spacy_mln.training.course import Course
 from spacy_mln.training.entities import EntityTrainer
 
-EPOCHS = 4
+EPOCHS = 3
 
 
 def groups(text: str) -> Iterator[tuple[str, range]]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,6 +12,7 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_jit: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 
 class _CompileNotice(event.Listener):
@@ -44,7 +45,7 @@ class _QuickCache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile on first call and cache on disk. No fastmath: hard rules are infinite weights."""
-    compiled: Any = numba.njit(error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = _jit(function)
     # Where no cache folder can be written, each process compiles for itself.
     with suppress(RuntimeError):
         compiled._cache = _QuickCache(function)
@@ -53,6 +54,4 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A kernel that only other kernels call. It compiles faster without a way in from Python."""
-    return cast(
-        Function, numba.njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)(function)
-    )
+    return cast(Function, _jit(function, no_cpython_wrapper=True))

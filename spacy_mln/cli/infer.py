@@ -15,7 +15,7 @@ from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.engine.ground.settings import Inference, Method, Progress
 from spacy_mln.errors import MlnError
 from spacy_mln.logic.spelling import unknown_name
-from spacy_mln.logic.statements import collection_paused
+from spacy_mln.memory import collection_paused
 
 Choice = TypeVar("Choice")
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from spacy.language import Language
 
+from spacy_mln.memory import collection_paused
+
 _SHARED: dict[str, Any] = {"rules": "", "evidence": {}, "language": None, "rule_files": None}
 
 
@@ -22,12 +24,13 @@ def make_ner(
     rule_files: str | None,
     spans_key: str | None,
 ) -> Any:
-    from spacy_mln.components.base import Options
-    from spacy_mln.components.ner import EntityTagger
-    from spacy_mln.components.nested import NestedTagger
+    with collection_paused():
+        from spacy_mln.components.base import Options
+        from spacy_mln.components.ner import EntityTagger
+        from spacy_mln.components.nested import NestedTagger
 
-    options = Options(rules, evidence, language, rule_files)
-    return NestedTagger(nlp, name, options, spans_key) if spans_key else EntityTagger(nlp, name, options)
+        options = Options(rules, evidence, language, rule_files)
+        return NestedTagger(nlp, name, options, spans_key) if spans_key else EntityTagger(nlp, name, options)
 
 
 @Language.factory(
@@ -55,9 +58,10 @@ def make_coref(
     prefix: str,
     threshold: float,
 ) -> Any:
-    from spacy_mln.components.base import Options
-    from spacy_mln.components.coref import CorefResolver
+    with collection_paused():
+        from spacy_mln.components.base import Options
+        from spacy_mln.components.coref import CorefResolver
 
-    return CorefResolver(
-        nlp, name, Options(rules, evidence, language, rule_files), mentions, singletons, prefix, threshold
-    )
+        return CorefResolver(
+            nlp, name, Options(rules, evidence, language, rule_files), mentions, singletons, prefix, threshold
+        )

@@ -17,8 +17,9 @@ from spacy_mln.logic.spelling import (
     shorten,
     unknown_name,
 )
-from spacy_mln.logic.statements import Statement, collection_paused, lines_of
+from spacy_mln.logic.statements import Statement, lines_of
 from spacy_mln.logic.syntax import Function, Predicate, Rules
+from spacy_mln.memory import collection_paused
 
 _NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _ATOM = rf"(?P<name>{NAME})\s*(?:\(\s*(?P<arguments>{WORD}(?:\s*,\s*{WORD})*)?\s*\))?"

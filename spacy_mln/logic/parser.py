@@ -10,7 +10,7 @@ from spacy_mln.files import read_text
 from spacy_mln.logic.formulas import build_formula
 from spacy_mln.logic.shapes import Shape, split_constants, with_slots
 from spacy_mln.logic.spelling import NAME, WORD, canonical, is_variable, shorten
-from spacy_mln.logic.statements import Statement, collection_paused, statements_of
+from spacy_mln.logic.statements import Statement, statements_of
 from spacy_mln.logic.syntax import (
     BUILT_IN_FUNCTIONS,
     BUILT_IN_PREDICATES,
@@ -20,6 +20,7 @@ from spacy_mln.logic.syntax import (
     Predicate,
     Rules,
 )
+from spacy_mln.memory import collection_paused
 
 MAX_WEIGHT = 1e12
 MAX_RANGE = 1_000_000

@@ -1,9 +1,7 @@
 """Cuts a rule or evidence file into statements, without comments."""
 
-import gc
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from spacy_mln.errors import MlnError
@@ -26,18 +24,6 @@ class Statement(NamedTuple):
         line = self.line + self.text.count("\n", 0, offset)
         column = offset - self.text.rfind("\n", 0, offset)
         return MlnError(f"{self.source}:{line}:{column}: {message}")
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Reading a large file makes many objects and no cycles; looking for cycles doubles its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def lines_of(text: str, source: str) -> list[str]:
