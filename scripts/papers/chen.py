@@ -24,7 +24,6 @@ PERCEPTRON, PERCEPTRON_FOLDS = "SameToken-perceptron", 3
 # Each system, and the one that it should beat
 RIVALS = {
     "CRF": None,
-    "CRF-context": None,
     "MLN": "CRF",
     "MLN-context": "MLN",
     "SameToken": "MLN-context",

@@ -14,7 +14,7 @@ from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.files import read_text
 
 EXPERIMENTS = ("huang", "chen", "bart", "kernels", "german")
-TAGGERS = ("CRF", "CRF-context", "MLN", "MLN-context", "SameToken", "dictionaries")
+TAGGERS = ("CRF", "MLN", "MLN-context", "SameToken", "dictionaries")
 BINDERS = ("binding", "binding-shallow", "binding-tree")
 
 
@@ -39,7 +39,9 @@ def main(parts: Path, out: Path, plot: Path) -> None:
         figure = Figure(figsize=(10, 4), layout="constrained")
         left, right = figure.subplots(1, 2)
         draw(left, {name: results[name] for name in TAGGERS}, "f", "Entity tagging: token F1 on LitBank")
-        draw(right, {name: results[name]["curve"] for name in BINDERS}, "accuracy", "Binding: accuracy on GUM")
+        draw(
+            right, {name: results[name]["curve"] for name in BINDERS}, "accuracy", "Binding: accuracy on GUM"
+        )
         figure.savefig(plot, dpi=90)
 
 

@@ -20,9 +20,7 @@ RESOLVERS = """
     SVM-Base SVM-CC MLNs-S MLNs-F Soon Soon-RIPPER Soon-SVM Soon-MaxEnt Soon-SemClass-LogDist
     candrank mixrank purerank-untuned purerank
 """
-TAGGERS = (
-    "CRF CRF-context MLN MLN-context SameToken SameToken-all SameToken-perceptron dictionaries conjunctions"
-)
+TAGGERS = "CRF MLN MLN-context SameToken SameToken-all SameToken-perceptron dictionaries conjunctions"
 
 
 def chains(doc):
@@ -75,7 +73,7 @@ def test_saved_crf_weights_give_the_marginals_of_crfsuite(pipeline, stories, tmp
     (rules := tmp_path / "words.mln").write_text("W(x, +a) => Label(x, +l)")
     nlp, trainer = pipeline("CRF", {"rules": [str(rules)]}), pycrfsuite.Trainer(verbose=False)
     nlp.initialize(lambda: stories(nlp))
-    trainer.set_params({"c2": 0.03, "max_iterations": 120, "feature.possible_transitions": True})
+    trainer.set_params({"c2": 0.03, "max_iterations": 400, "feature.possible_transitions": True})
     for example in stories(nlp):
         stops = [token.i + 1 for token in example.reference if token.text == "."]
         for start, stop in zip([0, *stops], stops, strict=False):

@@ -120,7 +120,7 @@ class CrfSuite:
     """
 
     l2: float = 0.03
-    iterations: int = 120
+    iterations: int = 400
 
     def learn(
         self, reader: Reader, texts: Mapping[str, str], labels: Sequence[str], batch: Batch, truth: np.ndarray
