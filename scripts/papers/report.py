@@ -1,4 +1,4 @@
-"""Gather the experiments' results, and plot the curves: python -m scripts.papers.report PARTS OUT.json PLOT."""
+"""Gather the results and plot the curves: python -m scripts.papers.report PARTS OUT.json PLOT."""
 
 import json
 from collections import defaultdict
