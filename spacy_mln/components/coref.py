@@ -60,6 +60,10 @@ class CorefResolver(Component[CorefModel]):
                     f"{self.prefix}_{number}",
                     [Span(doc, start, end) for start, end in zip(starts, ends, strict=True)],
                 )
+                if "Zero" in kinds:
+                    # The writers and the scorer turn a span with this label into an empty node.
+                    for span, kind in zip(spans, kinds, strict=True):
+                        span.label_ = "zero" if kind == "Zero" else ""
                 attrs = {"scores": scores, "kinds": kinds, "heads": heads, "main": main, "language": language}
                 groups[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
 

@@ -113,3 +113,13 @@ def test_a_registered_plugin_brings_its_own_predicates_and_formulas(stories, tmp
     nlp = spacy.blank("fr")
     trained(nlp, stories(nlp, 40), language="shunning")
     assert chains(nlp("Marie voit Paul . Elle dort . Il rit .")) == [[0, 4]]
+
+
+def test_a_lone_verb_is_put_out_as_a_zero(stories):
+    nlp = spacy.blank("fr")
+    examples = stories(nlp, 30, analysed=True)
+    trained(nlp, examples, language="ud_tagged", mentions="given", singletons=True)
+    doc = examples[0].predicted
+    doc.spans["given"] = [doc[0:1], doc[5:6]]
+    found = [span for key, group in nlp(doc).spans.items() if "clusters" in key for span in group]
+    assert [(span.start, span.label_) for span in found] == [(0, ""), (5, "zero")]
