@@ -5,8 +5,9 @@ vars:
   corpora: "assets"
   wordnet: "/usr/share/wordnet"
   version: "0.1.0"
+  thesaurus: "/usr/share/openthesaurus-de/openthesaurus.txt"  # Debian's openthesaurus-de-text; optional
 
-directories: ["assets", "corpus", "training", "metrics", "packages"]
+directories: ["assets", "corpus", "training", "metrics", "metrics/papers", "packages"]
 
 assets:
   - dest: "assets/archives/gum.tar.gz"
@@ -123,6 +124,7 @@ workflows:
   italian: [convert-italian, train-italian, evaluate-italian, package-italian]
   chinese: [convert-chinese, train-chinese, evaluate-chinese, package-chinese]
   nested: [convert, train-nested]
+  papers: [papers-prepare, papers-huang, papers-chen, papers-bart, papers-kernels, papers-german, papers-report]
 
 commands:
   - name: convert
@@ -309,3 +311,52 @@ commands:
     deps: ["configs/nested_ner.cfg", "corpus/litbank"]
     outputs: ["metrics/nested.json"]
 
+
+  - name: papers-prepare
+    help: "Read and parse the corpora of the papers' experiments. Needs spaCy's small English, German and Chinese pipelines"
+    script:
+      - "python -m scripts.papers.prepare '${vars.corpora}' corpus/papers"
+    deps: ["scripts/papers/prepare.py"]
+    outputs: ["corpus/papers"]
+
+  - name: papers-huang
+    help: "Compare Huang et al.'s four systems, and greedy with exact clustering. Needs the papers extra"
+    script:
+      - "python -m scripts.papers.huang corpus/papers metrics/papers/huang.json"
+    deps: ["corpus/papers", "configs/papers", "scripts/papers/huang.py", "spacy_mln/papers/rules"]
+    outputs: ["metrics/papers/huang.json"]
+
+  - name: papers-chen
+    help: "Cross-validate Chen's taggers beside CRFsuite. Needs the papers extra"
+    script:
+      - "python -m scripts.papers.chen corpus/papers metrics/papers/chen.json"
+    deps: ["corpus/papers", "configs/papers", "scripts/papers/chen.py", "spacy_mln/papers/rules"]
+    outputs: ["metrics/papers/chen.json"]
+
+  - name: papers-bart
+    help: "Compare BART's classifiers and rankers. Needs the papers extra"
+    script:
+      - "python -m scripts.papers.bart corpus/papers metrics/papers/bart.json"
+    deps: ["corpus/papers", "configs/papers", "scripts/papers/bart.py", "spacy_mln/papers/rules"]
+    outputs: ["metrics/papers/bart.json"]
+
+  - name: papers-kernels
+    help: "Measure BART's expletive and binding classifiers, alone and as evidence. Needs the papers extra"
+    script:
+      - "python -m scripts.papers.kernels corpus/papers metrics/papers/kernels.json"
+    deps: ["corpus/papers", "configs/papers", "scripts/papers/kernels.py", "spacy_mln/papers/rules"]
+    outputs: ["metrics/papers/kernels.json"]
+
+  - name: papers-german
+    help: "Compare BART's German systems. Needs the papers extra"
+    script:
+      - "python -m scripts.papers.german corpus/papers metrics/papers/german.json --thesaurus '${vars.thesaurus}'"
+    deps: ["corpus/papers", "configs/papers", "scripts/papers/german.py", "spacy_mln/papers/rules"]
+    outputs: ["metrics/papers/german.json"]
+
+  - name: papers-report
+    help: "Gather those results by system, and plot the learning curves"
+    script:
+      - "python -m scripts.papers.report metrics/papers metrics/papers.json metrics/learning-curves.png"
+    deps: ["metrics/papers"]
+    outputs: ["metrics/papers.json", "metrics/learning-curves.png"]
