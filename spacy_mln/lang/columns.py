@@ -60,7 +60,9 @@ def first_after(flags: np.ndarray, groups: np.ndarray) -> np.ndarray:
 def previous_with(keys: np.ndarray, groups: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
     """For each item, the nearest earlier one of its group with its key, among `sources`. -1 is no key."""
     joined = (groups.astype(np.int64) << 32 | keys) + 1
-    return _previous(empty_table(int(np.count_nonzero(joined))), joined, keys >= 0 if sources is None else sources)
+    return _previous(
+        empty_table(int(np.count_nonzero(joined))), joined, keys >= 0 if sources is None else sources
+    )
 
 
 @kernel
