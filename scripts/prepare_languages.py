@@ -95,7 +95,9 @@ def in_words(gold: Doc, nlp: Language) -> Doc:
 
     def moved(span: Span) -> Span:
         start = span.end_char - 1 if span.label_ == ZERO else span.start_char
-        return doc.char_span(start, span.end_char, span.label_, alignment_mode="expand")
+        found = doc.char_span(start, span.end_char, span.label_, alignment_mode="expand")
+        assert found is not None
+        return found
 
     for key, chain in chains.items():
         doc.spans[key] = list(map(moved, chain))
@@ -186,7 +188,7 @@ def chinese(corpora: Path, out: Path) -> None:
     nlp = spacy.load("zh_core_web_sm")
     write(stories(corpora, "chinese", nlp), out / "golem_zh")
     # Training from raw text needs the segmenter as a folder.
-    nlp.tokenizer.to_disk(out / "golem_zh/tokenizer")  # type: ignore[attr-defined]
+    nlp.tokenizer.to_disk(out / "golem_zh/tokenizer")  # type: ignore[union-attr]
     files = {split: corpora / f"UNER_Chinese-GSDSIMP/zh_gsdsimp-ud-{split}.iob2" for split in SPLITS}
     write({split: list(read_docs(path, nlp.vocab)) for split, path in files.items()}, out / "uner_zh")
 
