@@ -58,3 +58,16 @@ def aliases(batch: Batch) -> Sets:
 
 observers["Alias"] = lambda batch: Overlap(batch["aliases"], batch["aliases"], ("Yes",) * 4 + ("No", None))
 observers["own_likenesses"] = lambda batch: [(batch["aliases"], batch["aliases"], 2)]
+
+
+@observers.add("StatedGender")
+def stated_gender(batch: Batch) -> Coded:
+    heads = batch["Head"]
+    start = np.minimum(batch["core_first"], heads)
+    return first_true(
+        {
+            gender: batch.among("Word", pronouns)[heads]
+            | (batch["is_name"] & batch.among("FirstName", gender)[start])
+            for gender, pronouns in (("Male", "lui egli"), ("Female", "lei ella"))
+        }
+    )
