@@ -1,6 +1,6 @@
 """What both components do for spaCy: hold a model, stream Docs through it, and save it."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,7 +20,7 @@ from spacy_mln.lang.registry import find_plugin
 from spacy_mln.models.additions import Additions, MissingFile
 from spacy_mln.models.model import Model
 from spacy_mln.models.rulebook import NER, gather
-from spacy_mln.models.storage import Stored
+from spacy_mln.models.storage import Storable, Stored
 
 BATCH_TOKENS = 12_000  # enough to hide the cost of each step's call, and little enough to stay in cache
 OwnModel = TypeVar("OwnModel", bound=Model)
@@ -39,7 +39,7 @@ class Trainer(Protocol):
     def publish(self) -> None: ...
 
 
-class Component(ABC, Generic[OwnModel]):
+class Component(Storable, Generic[OwnModel]):
     is_trainable = True
     model = None  # spaCy expects a Thinc model here, and leaves the optimiser alone without one
     _model_class: type[OwnModel]
@@ -185,18 +185,6 @@ class Component(ABC, Generic[OwnModel]):
     def _restore(self, stored: Stored, origin: str) -> Self:
         self._model, self._trainer = self._build(stored, origin), None
         return self
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self._store().to_bytes()
-
-    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(Stored.from_bytes(content, self.name), self.name)
-
-    def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
-        self._store().to_disk(Path(path))
-
-    def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(Stored.from_disk(Path(path)), str(path))
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_stored": self._store(), "_model": None, "_trainer": None}

@@ -60,12 +60,12 @@ def _cluster(number: int, group: SpanGroup) -> Cluster:
     return Cluster(number, mentions[index][start:end], mentions)
 
 
-def _groups(doc: Doc, prefix: str | None = None) -> list[SpanGroup]:
+def chain_groups(doc: Doc, prefix: str | None = None) -> list[SpanGroup]:
     return [doc.spans[key] for key in chain_keys(doc, prefix) if len(doc.spans[key])]
 
 
 def get_clusters(doc: Doc, prefix: str | None = None) -> list[Cluster]:
-    return [_cluster(number, group) for number, group in enumerate(_groups(doc, prefix))]
+    return [_cluster(number, group) for number, group in enumerate(chain_groups(doc, prefix))]
 
 
 def _span_cluster(span: Span) -> Cluster | None:
@@ -78,7 +78,7 @@ def _span_cluster(span: Span) -> Cluster | None:
 
 
 def _token_clusters(token: Token) -> list[Cluster]:
-    position, groups = token.i, enumerate(_groups(token.doc))
+    position, groups = token.i, enumerate(chain_groups(token.doc))
     return [
         _cluster(number, group)
         for number, group in groups
@@ -93,7 +93,7 @@ def _resolved(doc: Doc) -> str:
 
 
 def _has_coref(doc: Doc) -> bool:
-    return any(len(group) > 1 for group in _groups(doc))
+    return any(len(group) > 1 for group in chain_groups(doc))
 
 
 def _is_coref(span: Span) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from spacy_mln.components.clusters import Cluster, chain_keys, get_clusters, is_described
+from spacy_mln.components.clusters import Cluster, chain_groups, get_clusters, is_described
 
 _PRONOUNS = ("Pronoun", "Possessive")
 _NAMING = ("Name", "Noun", "Coordination")
@@ -66,7 +66,7 @@ def resolve_text(
     reflexives.
     """
     targets: dict[int, _Target] = {}
-    groups = [doc.spans[key] for key in chain_keys(doc, prefix) if len(doc.spans[key])]
+    groups = chain_groups(doc, prefix)
     for group, cluster in zip(groups, get_clusters(doc, prefix), strict=True):
         if not is_described(group) or group.attrs["kinds"][group.attrs["main"][0]] not in _NAMING:
             continue

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.strings import StringStore
 
 from spacy_mln.engine.lifted.evidence import Coded, Symbols
-from spacy_mln.engine.lifted.keys import empty_table, find, insert
+from spacy_mln.engine.lifted.keys import empty_table, find, with_room
 from spacy_mln.jit import kernel
 from spacy_mln.lang.lexicon import Lexicon
 
@@ -59,10 +59,7 @@ class WordTable:
 
     def rows(self, orths: np.ndarray, strings: StringStore) -> np.ndarray:
         known = len(self.texts)
-        if 2 * (known + len(orths)) > len(self._table):
-            filled = self._table[self._table[:, 0] != 0]
-            self._table = empty_table(known + len(orths))
-            insert(self._table, filled[:, 0].copy(), filled[:, 1].copy())
+        self._table = with_room(self._table, known + len(orths))
         rows, new = _number(self._table, orths.astype(np.int64), known)
         if len(new):
             self._fresh = Words(

@@ -3,9 +3,10 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import srsly
 
@@ -71,3 +72,27 @@ class Stored(NamedTuple):
                 raise MlnError(f"{origin} is damaged: {name} is missing")
             files[name] = content
         return cls(files, settings)
+
+
+class Storable(ABC):
+    """spaCy's four serialisers, for a component that can turn itself into a `Stored` and back."""
+
+    name: str
+
+    @abstractmethod
+    def _store(self) -> Stored: ...
+
+    @abstractmethod
+    def _restore(self, stored: Stored, origin: str) -> Self: ...
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self._store().to_bytes()
+
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(Stored.from_bytes(content, self.name), self.name)
+
+    def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
+        self._store().to_disk(Path(path))
+
+    def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(Stored.from_disk(Path(path)), str(path))

@@ -1,9 +1,8 @@
 """What the papers' components do for spaCy. They learn all at once, in `initialize`."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,14 +12,14 @@ from spacy.training import Example
 
 from spacy_mln.engine.lifted.weights import pack, unpack
 from spacy_mln.errors import MlnError
-from spacy_mln.models.storage import Stored
+from spacy_mln.models.storage import Storable, Stored
 
 FORMAT = 1
 MODEL = "model.npz"
 State = dict[str, Any]  # arrays, further states, and whatever JSON holds
 
 
-class BatchTrained(ABC):
+class BatchTrained(Storable):
     def __init__(self, nlp: Language, name: str) -> None:
         self.name, self.language = name, nlp.lang
         self.state: State | None = None
@@ -92,18 +91,6 @@ class BatchTrained(ABC):
             )
 
         return self if header["state"] is None else self.load(filled(header["state"]))
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self._store().to_bytes()
-
-    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(Stored.from_bytes(content, self.name), self.name)
-
-    def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
-        self._store().to_disk(Path(path))
-
-    def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(Stored.from_disk(Path(path)), str(path))
 
 
 def check_choice(setting: str, value: str, choices: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from spacy_mln.engine.lifted.keys import (
     hash_strides,
     insert,
     salts,
+    with_room,
 )
 from spacy_mln.engine.lifted.planning import Template
 from spacy_mln.engine.lifted.registers import BLOCK, BoundProgram, fill_registers, load_rows
@@ -51,10 +52,7 @@ class FeatureIndex:
         needed = self._count + more
         if needed > len(self._entries):
             self._entries = np.pad(self._entries, ((0, needed + needed // 2 - len(self._entries)), (0, 0)))
-        if 2 * needed > len(self._table):
-            filled = self._table[self._table[:, 0] != 0]
-            self._table = empty_table(needed)
-            insert(self._table, filled[:, 0].copy(), filled[:, 1].copy())
+        self._table = with_room(self._table, needed)
 
     def compile(self, templates: Sequence[Template]) -> tuple[np.ndarray, ...]:
         strides = [hash_strides(template) for template in templates]

@@ -46,6 +46,15 @@ def empty_table(entries: int) -> np.ndarray:
     return np.zeros((1 << max(4, int(2 * entries).bit_length()), 2), np.int64)
 
 
+def with_room(table: np.ndarray, entries: int) -> np.ndarray:
+    """The table itself, or a larger copy if that many entries would fill more than half of it."""
+    if 2 * entries <= len(table):
+        return table
+    filled, larger = table[table[:, 0] != 0], empty_table(entries)
+    insert(larger, filled[:, 0].copy(), filled[:, 1].copy())
+    return larger
+
+
 @inner
 def find(table: np.ndarray, key: int) -> int:
     """The row that holds the key, or the free row where it belongs."""
