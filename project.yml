@@ -121,6 +121,7 @@ workflows:
   weights: [merge, train-ner, train-coref, ship]
   litbank: [convert, train-litbank]
   german: [convert-german, train-german, evaluate-german]
+  potsdam: [convert-german, train-potsdam]
   italian: [convert-italian, train-italian, evaluate-italian, package-italian]
   chinese: [convert-chinese, train-chinese, evaluate-chinese, package-chinese]
   nested: [convert, train-nested]
@@ -226,6 +227,14 @@ commands:
     deps: ["training/german/model-last", "training/german_ner/model-last"]
     outputs: ["metrics/german.json", "metrics/german_on_potsdam.json", "metrics/german_ner.json"]
 
+  - name: train-potsdam
+    help: "Train and score German mln_coref on newspaper commentary (non-commercial)"
+    script:
+      - "python -m spacy train configs/de_coref.cfg --output training/potsdam --paths.train corpus/potsdam/train.spacy --paths.dev corpus/potsdam/dev.spacy"
+      - "python -m benchmarks.languages coref training/potsdam/model-last corpus/potsdam --rival ud_parsed --output metrics/potsdam.json"
+    deps: ["configs/de_coref.cfg", "corpus/potsdam"]
+    outputs: ["metrics/potsdam.json"]
+
   - name: ship-german
     help: "Make the trained German resolver the one that spacy-mln ships"
     script:
@@ -310,7 +319,6 @@ commands:
       - "python -m benchmarks.languages entities training/nested/model-last corpus/litbank --output metrics/nested.json"
     deps: ["configs/nested_ner.cfg", "corpus/litbank"]
     outputs: ["metrics/nested.json"]
-
 
   - name: papers-prepare
     help: "Read and parse the corpora of the papers' experiments. Needs spaCy's small English, German and Chinese pipelines"

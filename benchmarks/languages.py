@@ -17,7 +17,7 @@ from spacy.training import Example
 
 from benchmarks import baseline
 from spacy_mln.cli.failure import reporting_errors
-from spacy_mln.corpora.docs import chain_keys
+from spacy_mln.corpora.chains import chain_keys
 from spacy_mln.corpora.reader import create_corpus
 from spacy_mln.scoring import count_docs, intervals, paired_test, summarise
 

@@ -15,10 +15,12 @@ from spacy.tokens import Doc, DocBin, Span
 from scripts.prepare_english import SPLITS, save, unpack
 from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.corpora import read_docs
-from spacy_mln.corpora.docs import chain_keys, to_doc
+from spacy_mln.corpora.chains import chain_keys
+from spacy_mln.corpora.docs import to_doc
 from spacy_mln.corpora.document import ZERO, Document
 from spacy_mln.corpora.formats import read_documents
 from spacy_mln.errors import MlnError
+from spacy_mln.training.truths import UNSURE_PRONOUNS
 
 GOLEM = "GOLEMcoref-7861217"
 ARCHIVES = {
@@ -174,6 +176,9 @@ def german(corpora: Path, out: Path) -> None:
 def italian(corpora: Path, out: Path) -> None:
     nlp = spacy.blank("it")
     splits = stories(corpora, "italian", nlp)
+    for story in splits["train"]:
+        # Annotators differ on which verb of a group bears a zero, and leave many unmarked.
+        story.user_data[UNSURE_PRONOUNS] = True
     for name in TREEBANKS:
         path = corpora / f"UD_Italian-{name}/it_{name.lower()}-ud-train.conllu"
         splits["train"] += joined([as_written(document, nlp) for document in read_documents(path)])

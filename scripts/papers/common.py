@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
-from spacy_mln.components.clusters import DEFAULT_PREFIX, chain_keys
+from spacy_mln.corpora.chains import DEFAULT_PREFIX, chain_keys
 from spacy_mln.corpora.document import SPEAKERS
 from spacy_mln.files import replacing
 from spacy_mln.papers.resolver import Lesson, Place, Resolver, chains_in
@@ -20,6 +20,7 @@ from spacy_mln.scoring import PRF, score_chains
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "papers"
 MENTIONS = "mentions"
+DEFAULT_EPOCHS = 6
 Chains = list[list[Place]]
 Results = dict[str, dict[str, Any]]  # by system
 
@@ -59,7 +60,7 @@ def example(doc: Doc, chains: Iterable[Sequence[Sequence[int]]]) -> Example:
 
 
 def chains_of(doc: Doc) -> Chains:
-    return [[(span.start, span.end) for span in doc.spans[key]] for key in chain_keys(doc, DEFAULT_PREFIX)]
+    return [[(span.start, span.end) for span in doc.spans[key]] for key in chain_keys(doc)]
 
 
 def train(resolver: Resolver, lessons: Sequence[Lesson]) -> Resolver:
@@ -71,9 +72,16 @@ def resolve(resolver: Resolver, lessons: Sequence[Lesson]) -> list[Chains]:
     return [chains_in(lesson.batch, resolver.resolve(lesson.batch)) for lesson in lessons]
 
 
-def default_model(examples: Sequence[Example], mentions: str | None, **settings: Any) -> list[Chains]:
-    """What `mln_coref` finds with its shipped weights."""
-    resolver: Any = blank("en").create_pipe("mln_coref", config={"mentions": mentions, **settings})
+def default_model(
+    examples: Sequence[Example], mentions: str | None, training: Sequence[Example] = (), **settings: Any
+) -> list[Chains]:
+    """What `mln_coref` finds with its shipped weights, or else after training on these examples."""
+    nlp = blank(examples[0].predicted.lang_)
+    resolver: Any = nlp.create_pipe("mln_coref", config={"mentions": mentions, **settings})
+    if training:
+        resolver.initialize(lambda: training)
+        for _ in range(DEFAULT_EPOCHS):
+            resolver.update(training)
     found = resolver.predict([each.predicted for each in examples])
     return [[list(zip(chain.starts, chain.ends, strict=True)) for chain in chains] for chains in found]
 

@@ -14,7 +14,8 @@ from spacy.tokens import Doc, DocBin
 from scripts import prepare_english, prepare_languages
 from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.corpora import read_docs
-from spacy_mln.corpora.docs import chain_keys, to_doc
+from spacy_mln.corpora.chains import chain_keys
+from spacy_mln.corpora.docs import to_doc
 from spacy_mln.corpora.document import NESTED_ENTITIES, SPEAKERS, ZERO
 from spacy_mln.corpora.reader import example_of
 from spacy_mln.errors import MlnError

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 
 from spacy_mln.bulk.records import Record
-from spacy_mln.components.clusters import chain_keys, get_clusters
+from spacy_mln.components.clusters import chain_groups, get_clusters
 from spacy_mln.components.rewriting import resolve_text
 from spacy_mln.errors import MlnError
 from spacy_mln.viewer.marks import entity_probabilities, mention_probabilities
@@ -83,7 +83,7 @@ def _json_line(record: Record, doc: Doc) -> str:
         describe(span, label=span.label_, probability=probability)
         for span, probability in zip(doc.ents, entity_probabilities(doc), strict=True)
     ]
-    groups = [group for key in chain_keys(doc) if len(group := doc.spans[key])]
+    groups = chain_groups(doc)
     chains = [
         {
             "main": describe(cluster.main),

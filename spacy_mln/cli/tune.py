@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,24 +13,48 @@ from spacy_mln.errors import MlnError
 class Metric(StrEnum):
     muc = "muc"
     link = "link"
+    conll = "conll"
+
+
+def _tune_ranker(nlp: Any, resolver: Any, examples: list, metric: str, held_out: bool) -> tuple:
+    state = resolver.trained()
+    tuned = resolver.system.tuned(resolver.reader, state, resolver.lessons(examples), metric, held_out)
+    resolver.load(state | {"values": list(tuned.values)})
+    return tuned.values._asdict(), tuned.before, tuned.after
+
+
+def _tune_default(nlp: Any, resolver: Any, examples: list, metric: str, held_out: bool) -> tuple:
+    if not held_out or metric == Metric.link:
+        raise MlnError(
+            "mln_coref is tuned for muc or conll, on documents that it was not trained on: "
+            "give it such a corpus, and --held-out"
+        )
+    tuned, settings = resolver._tuned(examples, metric), nlp.get_pipe_config(resolver.name)
+    settings["rules"] = "\n".join(filter(None, [settings["rules"], tuned.rules]))
+    settings["threshold"] = tuned.threshold
+    values = {f"{kind.lower()}_bias": bias for kind, bias in tuned.biases.items()}
+    return values | {"threshold": tuned.threshold}, tuned.before, tuned.after
 
 
 def tune(
-    model: Annotated[Path, typer.Argument(help="A saved pipeline with a papers_coref ranker.")],
+    model: Annotated[Path, typer.Argument(help="A saved pipeline with mln_coref or a papers_coref ranker.")],
     corpus: Annotated[Path, typer.Argument(help="Annotated documents, in any readable format.")],
     output: Annotated[Path, typer.Argument(help="A new folder for the tuned pipeline.")],
-    metric: Annotated[Metric, typer.Option(help="The F1 score to raise.")] = Metric.muc,
+    metric: Annotated[
+        Metric | None, typer.Option(help="The F1 score to raise: conll for mln_coref, muc for a ranker.")
+    ] = None,
     held_out: Annotated[
         bool,
         typer.Option("--held-out", help="The model was not trained on CORPUS, so do not cross-validate."),
     ] = False,
 ) -> None:
-    """Tune a ranker's four discourse-new biases and three distance limits for an evaluation metric."""
+    """Tune how readily a resolver links each kind of mention, for an evaluation metric."""
     import spacy
 
+    from spacy_mln.components.coref import CorefResolver
+    from spacy_mln.components.upstream import after_earlier_components
     from spacy_mln.corpora.reader import create_corpus
     from spacy_mln.papers.bart.ranking import Ranker
-    from spacy_mln.papers.resolver import Resolver
 
     with reporting_errors():
         if output.exists():
@@ -38,18 +62,27 @@ def tune(
         if not output.parent.is_dir():
             raise MlnError(f"{output}: the folder {output.parent} does not exist")
         nlp = spacy.load(model)
-        resolver = next((each for _, each in nlp.pipeline if isinstance(each, Resolver)), None)
-        if resolver is None or not isinstance(resolver.system, Ranker):
-            raise MlnError(f"{model} has no ranker; train one from configs/papers/purerank-untuned.cfg")
-        examples = resolver.after_earlier_components(
-            create_corpus(corpus, mentions=resolver.mentions)(nlp), nlp
+        found: list[Any] = [
+            *(
+                (each, _tune_ranker, Metric.muc)
+                for _, each in nlp.pipeline
+                if isinstance(getattr(each, "system", None), Ranker)
+            ),
+            *(
+                (each, _tune_default, Metric.conll)
+                for _, each in nlp.pipeline
+                if isinstance(each, CorefResolver)
+            ),
+        ]
+        if not found:
+            raise MlnError(f"{model} has no mln_coref, and no ranker such as configs/papers/purerank.cfg's")
+        resolver, tuner, usual = found[0]
+        metric = metric or usual
+        examples = after_earlier_components(
+            resolver, create_corpus(corpus, mentions=resolver.mentions)(nlp), nlp
         )
-        state = resolver.trained()
-        tuned = resolver.system.tuned(
-            resolver.reader, state, resolver.lessons(examples), metric.value, held_out
-        )
-        resolver.load(state | {"values": list(tuned.values)})
+        values, before, after = tuner(nlp, resolver, examples, metric.value, held_out)
         nlp.to_disk(output)
-    for name, value in tuned.values._asdict().items():
+    for name, value in values.items():
         typer.echo(f"{name:18}{value}")
-    typer.echo(f"{metric.value} F1: {100 * tuned.before:.1f} untuned, {100 * tuned.after:.1f} tuned")
+    typer.echo(f"{metric.value} F1: {100 * before:.1f} untuned, {100 * after:.1f} tuned")

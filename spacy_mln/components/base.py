@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -13,6 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import raise_error
 
+from spacy_mln.components.upstream import after_earlier_components
 from spacy_mln.engine.lifted.export import export
 from spacy_mln.files import replacing
 from spacy_mln.lang.batch import Batch
@@ -106,15 +106,8 @@ class Component(Storable, Generic[OwnModel]):
 
     def _analysed(self, examples: Iterable[Example], nlp: Language | None) -> list[Example]:
         """The examples after the components before this one, if the plugin reads what they set."""
-        if nlp is None or not self._ready().plugin.requires:
-            return list(examples)
-        # `spacy train` disables its frozen components while it initializes the others.
-        running = {*nlp.pipe_names, *nlp.config["training"].get("annotating_components", ())}
-        examples = [Example(example.predicted.copy(), example.reference) for example in examples]
-        for name, component in takewhile(lambda each: each[1] is not self, nlp.components):
-            for example in examples if name in running else ():
-                example.predicted = component(example.predicted)
-        return examples
+        reads_upstream = self._ready().plugin.requires
+        return after_earlier_components(self, examples, nlp) if reads_upstream else list(examples)
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))

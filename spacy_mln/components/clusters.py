@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
-DEFAULT_PREFIX = "coref_clusters"
+from spacy_mln.corpora.chains import DEFAULT_PREFIX, chain_keys
 
 
 @dataclass(frozen=True)
@@ -29,22 +29,10 @@ class Cluster:
         return f"{self.main.text}: [{', '.join(mention.text for mention in self.mentions)}]"
 
 
-def chain_keys(doc: Doc, prefix: str | None = None) -> list[str]:
-    """In order of their numbers.
-
-    Without a prefix: the usual one or, if the Doc has none such, the first of ours.
-    """
-    numbered = [
-        (parts[0], int(parts[2]), key) for key in doc.spans if (parts := key.rpartition("_"))[2].isdecimal()
-    ]
-    if prefix is None:
-        usual = any(own == DEFAULT_PREFIX for own, _, _ in numbered)
-        prefix = (
-            DEFAULT_PREFIX
-            if usual
-            else next((own for own, _, key in numbered if "kinds" in doc.spans[key].attrs), "")
-        )
-    return [key for own, _, key in sorted(numbered) if own == prefix]
+def own_prefix(doc: Doc) -> str:
+    """The usual prefix or, if the Doc has no such chains, that of the first that mln_coref wrote."""
+    ours = (key.rpartition("_")[0] for key, group in doc.spans.items() if "kinds" in group.attrs)
+    return DEFAULT_PREFIX if chain_keys(doc) else next(ours, DEFAULT_PREFIX)
 
 
 def is_described(group: SpanGroup) -> bool:
@@ -61,7 +49,7 @@ def _cluster(number: int, group: SpanGroup) -> Cluster:
 
 
 def chain_groups(doc: Doc, prefix: str | None = None) -> list[SpanGroup]:
-    return [doc.spans[key] for key in chain_keys(doc, prefix) if len(doc.spans[key])]
+    return [doc.spans[key] for key in chain_keys(doc, prefix or own_prefix(doc)) if len(doc.spans[key])]
 
 
 def get_clusters(doc: Doc, prefix: str | None = None) -> list[Cluster]:
@@ -69,9 +57,9 @@ def get_clusters(doc: Doc, prefix: str | None = None) -> list[Cluster]:
 
 
 def _span_cluster(span: Span) -> Cluster | None:
-    clusters = get_clusters(span.doc)
+    around = _token_clusters(span[0]) if len(span) else []
     for spans_of in (lambda cluster: cluster.mentions, lambda cluster: [cluster.main]):
-        for cluster in clusters:
+        for cluster in around:
             if any((each.start, each.end) == (span.start, span.end) for each in spans_of(cluster)):
                 return cluster
     return None

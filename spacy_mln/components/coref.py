@@ -8,13 +8,13 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from spacy_mln.components.base import Component, Options
-from spacy_mln.components.clusters import chain_keys, register_extensions
+from spacy_mln.components.clusters import register_extensions
+from spacy_mln.corpora.chains import chain_keys, character_chains
 from spacy_mln.errors import MlnError
 from spacy_mln.lang.batch import Batch
 from spacy_mln.models.coreference import Chain, CorefModel
 from spacy_mln.models.explanations import Explanation, explain_links
 from spacy_mln.training.coreference import CorefTrainer
-from spacy_mln.training.truths import chains_of
 
 
 class CorefResolver(Component[CorefModel]):
@@ -104,18 +104,28 @@ class CorefResolver(Component[CorefModel]):
     def _new_trainer(self) -> CorefTrainer:
         return CorefTrainer(self._ready(), self.prefix, self.mentions, 0, {})
 
+    def _keys(self, examples: Sequence[Example]) -> list[list[list[tuple[int, int]]]]:
+        return [
+            character_chains(example.reference, self.prefix) or character_chains(example.reference)
+            for example in examples
+        ]
+
+    def _tuned(self, examples: Sequence[Example], metric: str) -> Any:
+        from spacy_mln.training.tuning import tune
+
+        with self._reading([example.predicted for example in examples]) as (model, batch):
+            keys = self._keys(examples)
+            if not any(keys) or not len(batch.tokens) or not len(batch["spans"].head):
+                raise MlnError(f"{self.name}: tuning needs examples with chains, and mentions in them")
+            return tune(model, batch, keys, self.threshold, self.singletons, metric)
+
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
         """Exact spans; singletons count if the component puts them out."""
         from spacy_mln.scoring import score_chains
 
-        def places(chains: Iterable[Iterable[Span]]) -> list[list[tuple[int, int]]]:
-            return [[(span.start_char, span.end_char) for span in chain] for chain in chains]
-
-        keys, responses = [], []
-        for example in examples:
-            gold = chains_of(example.reference, self.prefix) or chains_of(example.reference, "coref_clusters")
-            keys.append(places(gold.values()))
-            responses.append(places(chains_of(example.predicted, self.prefix).values()))
+        examples = list(examples)
+        keys = self._keys(examples)
+        responses = [character_chains(example.predicted, self.prefix) for example in examples]
         scores = score_chains(keys, responses, singletons=self.singletons)
         return {
             f"coref_{metric}_{letter}": value if any(keys) else None

@@ -65,3 +65,10 @@ def make_coref(
         return CorefResolver(
             nlp, name, Options(rules, evidence, language, rule_files), mentions, singletons, prefix, threshold
         )
+
+
+@Language.factory("mln_zh_names", requires=["token.pos", "token.dep"], retokenizes=True)
+def make_chinese_names(nlp: Language, name: str) -> Any:
+    from spacy_mln.lang.zh.recutting import recut
+
+    return recut

@@ -1,6 +1,5 @@
 """Between a Document and a spaCy Doc."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,10 +10,9 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
+from spacy_mln.corpora.chains import chain_keys
 from spacy_mln.corpora.document import CHAIN_PREFIX, SPEAKERS, Document, Mention, Node
 from spacy_mln.corpora.flatten import flatten, restore_zeros
-
-_CHAIN_KEY = re.compile(rf"{CHAIN_PREFIX}(\d+)")
 
 
 def to_doc(document: Document, vocab: Vocab, losses: Counter[str] | None = None) -> Doc:
@@ -91,11 +89,6 @@ def _speaker_spans(doc: Doc, words: list[Node]) -> list[Span]:
     return spans
 
 
-def chain_keys(doc: Doc) -> list[str]:
-    numbered = [(int(match[1]), key) for key in doc.spans if (match := _CHAIN_KEY.fullmatch(key))]
-    return [key for _, key in sorted(numbered)]
-
-
 def from_doc(doc: Doc, default_name: str = "") -> Document:
     """White space tokens are left out, since no column format can hold them."""
     document = Document(str(doc.user_data.get("name") or default_name))
@@ -129,7 +122,8 @@ def from_doc(doc: Doc, default_name: str = "") -> Document:
         return [mention for mention in found if mention.nodes]
 
     keys = chain_keys(doc)
-    document.spans = {key: mentions(doc.spans[key]) for key in doc.spans if not _CHAIN_KEY.fullmatch(key)}
+    chained = set(chain_keys(doc))
+    document.spans = {key: mentions(doc.spans[key]) for key in doc.spans if key not in chained}
     document.set_chains((mentions(doc.spans[key]) for key in keys), old_keys=keys)
     for turn in document.spans.pop(SPEAKERS, []):
         for index in turn.nodes:

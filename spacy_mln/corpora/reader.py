@@ -82,7 +82,7 @@ def _bare_copy(gold: "Doc") -> "Doc":
 
 
 def _hand_over(gold: "Doc", predicted: "Doc", mentions_key: str | None) -> None:
-    from spacy_mln.corpora.docs import chain_keys
+    from spacy_mln.corpora.chains import chain_keys
     from spacy_mln.corpora.document import SPEAKERS, ZERO
 
     def spans(places: set[tuple[int, int, str]]) -> list["Span"]:

@@ -81,7 +81,7 @@ class WordTable:
                 column = values
             else:
                 if len(column) < len(self.texts):
-                    column = np.resize(column, 2 * len(self.texts))
+                    column = np.append(column, np.empty(len(self.texts), column.dtype))
                 column[filled : len(self.texts)] = values
             self._columns[name] = column, len(self.texts)
         return column

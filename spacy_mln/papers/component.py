@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from spacy_mln.components.upstream import after_earlier_components
 from spacy_mln.engine.lifted.weights import pack, unpack
 from spacy_mln.errors import MlnError
 from spacy_mln.models.storage import Storable, Stored
@@ -42,18 +42,10 @@ class BatchTrained(Storable):
             )
         return self.state
 
-    def after_earlier_components(self, examples: Iterable[Example], nlp: Language | None) -> list[Example]:
-        """Copies of the examples, as this component meets them in the pipeline."""
-        copies = [Example(each.predicted.copy(), each.reference) for each in examples]
-        for _, component in takewhile(lambda each: each[1] is not self, nlp.pipeline if nlp else ()):
-            for example in copies:
-                example.predicted = component(example.predicted)
-        return copies
-
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        self.load(self.learn(self.after_earlier_components(get_examples(), nlp)))
+        self.load(self.learn(after_earlier_components(self, get_examples(), nlp)))
 
     def __call__(self, doc: Doc) -> Doc:
         self.annotate(doc, self.trained())

@@ -9,7 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_mln.components.clusters import DEFAULT_PREFIX, chain_keys, register_extensions
+from spacy_mln.components.clusters import register_extensions
+from spacy_mln.corpora.chains import DEFAULT_PREFIX, chain_keys, character_chains
 from spacy_mln.errors import MlnError
 from spacy_mln.files import read_text
 from spacy_mln.lang.batch import Batch
@@ -17,7 +18,7 @@ from spacy_mln.papers.component import BatchTrained, State
 from spacy_mln.papers.observers import read_thesaurus
 from spacy_mln.papers.reader import Reader, reader_for
 from spacy_mln.scoring import score_chains
-from spacy_mln.training.truths import Annotation, chains_of
+from spacy_mln.training.truths import Annotation
 
 Place = tuple[int, int]
 
@@ -83,17 +84,13 @@ class Resolver(BatchTrained):
     def annotate(self, doc: Doc, state: State) -> None:
         batch = self.read(doc)
         chains = chains_in(batch, self.resolve(batch)) if batch else []
-        for key in chain_keys(doc, DEFAULT_PREFIX):
+        for key in chain_keys(doc):
             del doc.spans[key]
         for number, chain in enumerate(chains, 1):
             doc.spans[f"{DEFAULT_PREFIX}_{number}"] = [Span(doc, *place) for place in chain]
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, float]:
-        def places(doc: Doc) -> list[list[Place]]:
-            chains = chains_of(doc, DEFAULT_PREFIX).values()
-            return [[(span.start_char, span.end_char) for span in chain] for chain in chains]
-
-        sides = [(places(example.reference), places(example.predicted)) for example in examples]
+        sides = [(character_chains(each.reference), character_chains(each.predicted)) for each in examples]
         scores = score_chains([key for key, _ in sides], [response for _, response in sides])
         return {f"coref_{metric}_f": scores[metric].f1 for metric in ("muc", "conll")}
 

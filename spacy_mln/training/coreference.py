@@ -103,8 +103,7 @@ class CorefTrainer:
                 else before
             )
             return
-        result = "head_marginals" if stage == HEADS else stage.query
-        numbers = list(lessons)
+        result, numbers = _result_of(stage), list(lessons)
         folds = [numbers[fold::FOLDS] for fold in range(FOLDS)] if len(numbers) >= FOLDS else []
         for fold in [*folds, []]:
             learner.restart()
@@ -146,22 +145,33 @@ class CorefTrainer:
         for course in filter(None, (self._ranking, self._open_weights)):
             course.publish()
 
-    def _annotated(self, example: Example) -> tuple[Annotation, Batch]:
-        return Annotation(example, self.model.plugin, self._prefix), self._batch(
-            example, self._held_out.get(fingerprint(example), {})
-        )
+    def annotated_for(self, stage: Stage, examples: Sequence[Example]) -> list[tuple[Batch, Truth]]:
+        """What the stage learns from: the examples that annotate it, as the stages before it saw them."""
+        stages, found = self.model.rulebook.stages, []
+        earlier = set(map(_result_of, stages[: stages.index(stage)]))
+        network = self.model.networks[stage]
+        assert isinstance(network, Network)
+        for example in examples:
+            known = self._held_out.get(fingerprint(example), {})
+            batch = self._batch(example, {name: known[name] for name in earlier.intersection(known)})
+            annotation = Annotation(example, self.model.plugin, self._prefix)
+            if len(batch.tokens) and (truth := annotation.truth(stage, network, batch)) is not None:
+                found.append((batch, truth))
+        return found
 
     def _ranking_lessons(self, example: Example) -> list[Lesson]:
         assert self._ranking is not None
-        (annotation, batch), network = self._annotated(example), self.model.network(ANTECEDENTS)
-        truth = annotation.truth(ANTECEDENTS, network, batch) if len(batch.tokens) else None
-        return (
-            [] if truth is None else self._ranking.learner.lessons(batch, list(split(network, batch, truth)))
-        )
+        learner, network = self._ranking.learner, self.model.network(ANTECEDENTS)
+        return [
+            lesson
+            for batch, truth in self.annotated_for(ANTECEDENTS, [example])
+            for lesson in learner.lessons(batch, list(split(network, batch, truth)))
+        ]
 
     def _pair_lessons(self, example: Example) -> list[Lesson]:
         assert self._open_weights is not None
-        annotation, batch = self._annotated(example)
+        annotation = Annotation(example, self.model.plugin, self._prefix)
+        batch = self._batch(example, self._held_out.get(fingerprint(example), {}))
         if not (annotation.linked and len(batch.tokens) and batch.size("mention")):
             return []
         rows = self.model.pair_rules.soft_rows(batch, batch["mention_document"])
@@ -172,6 +182,10 @@ class CorefTrainer:
         return self._open_weights.learner.lessons(
             batch, [(Odds(rows, places, np.log(before / (1 - before))), Truth(linked[:, None]))]
         )
+
+
+def _result_of(stage: Stage) -> str:
+    return "head_marginals" if stage == HEADS else stage.query
 
 
 def _marks_every_mention(annotations: Iterable[Annotation]) -> bool:

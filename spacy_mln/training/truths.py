@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 from spacy.training import Example
 
+from spacy_mln.corpora.chains import chains_of
 from spacy_mln.engine.lifted.learning import Truth
 from spacy_mln.engine.lifted.network import Network
 from spacy_mln.lang.batch import Batch
@@ -18,17 +19,10 @@ from spacy_mln.training.alignment import Alignment
 
 PARTIAL = "partial"  # in doc.user_data: the Doc marks some kinds of entity only
 UNSURE = "unsure"  # in doc.spans: mentions whose entity is not known
+UNSURE_PRONOUNS = "unsure_pronouns"  # in doc.user_data: an unmarked pronoun may yet belong to a chain
 MISSED_LINK, FALSE_LINK, WRONG_LINK = 1.5, 0.5, 1.0  # costs, in log-odds
+PASSED_OVER = -20.0  # a cost that takes a candidate out of the running
 PARTIAL_IMPORTANCE = 0.4  # for whole documents under other conventions
-
-
-def chains_of(doc: Doc, prefix: str) -> dict[str, list[Span]]:
-    groups = ((key, group) for key, group in doc.spans.items() if key.rpartition("_")[0] == prefix)
-    return {
-        key: [span for span in group if len(span)]
-        for key, group in groups
-        if key.rpartition("_")[2].isdigit()
-    }
 
 
 def one_of(names: Sequence[str], labels: Sequence[str | None]) -> np.ndarray:
@@ -42,7 +36,7 @@ class Annotation:
     def __init__(self, example: Example, plugin: Plugin, prefix: str) -> None:
         self.doc, self.plugin = example.reference, plugin
         self.partial = bool(self.doc.user_data.get(PARTIAL))
-        self.chains = chains_of(self.doc, prefix) or chains_of(self.doc, "coref_clusters")
+        self.chains = chains_of(self.doc, prefix) or chains_of(self.doc)
         self.linked = [span for chain in self.chains.values() for span in chain]
         self.mentions = list(self.doc.spans.get("mentions", self.linked))
         self._example = example
@@ -66,11 +60,7 @@ class Annotation:
             assert network.labels is not None
             return Truth(one_of(network.labels.names, self.alignment.labels(labels))) if labels else None
         if stage == SPEAKERS:
-            return (
-                self._speakers(batch)
-                if self.doc.spans.get("quotations") and batch.size("quotation")
-                else None
-            )
+            return self._speakers(batch) if self.linked and batch.size("quotation") else None
         if stage == ANTECEDENTS:
             return self._antecedents(batch) if self.linked and batch.size("mention") else None
         if not self.mentions or self.partial:
@@ -124,15 +114,20 @@ class Annotation:
         ] = -1
         return np.where(found >= 0, found, by_head[spans.head])
 
-    def _speakers(self, batch: Batch) -> Truth:
-        quotations, numbers = (
-            list(self.doc.spans["quotations"]),
-            {key: number for number, key in enumerate(self.chains)},
-        )
-        speakers = np.array([numbers.get(span.label_, -1) for span in quotations])
-        true_speakers = cover(len(batch.tokens), *self.alignment.spans(quotations), speakers)[
-            batch["Opening"] + 1
-        ]
+    def _true_speakers(self, batch: Batch) -> np.ndarray:
+        """The chain that says each quotation: as marked, or else that of an "I" within it."""
+        if quotations := list(self.doc.spans.get("quotations", ())):
+            numbers = {key: number for number, key in enumerate(self.chains)}
+            speakers = np.array([numbers.get(span.label_, -1) for span in quotations])
+            return cover(len(batch.tokens), *self.alignment.spans(quotations), speakers)[batch["Opening"] + 1]
+        selves = batch.tokens[batch["self_pronoun"] & batch["Quoted"]]
+        found = np.full(batch.size("quotation"), -1)
+        np.maximum.at(found, batch["quotation"][selves], self.entities(batch, Spans(selves, selves, selves)))
+        return found
+
+    def _speakers(self, batch: Batch) -> Truth | None:
+        if (true_speakers := self._true_speakers(batch)).max() < 0:
+            return None
         heads = batch["spans"].head
         entity_at = cover(len(batch.tokens), heads, heads, self.entities(batch, batch["spans"]))
         bounds, targets = batch["SpeakerCandidate"]
@@ -161,6 +156,10 @@ class Annotation:
             & (entities >= 0)
             & (gold_starts[entities] < batch["First"])
         )[sources]
+        if self.doc.user_data.get(UNSURE_PRONOUNS):
+            unmarked = batch["Pronoun"] & (entities < 0)
+            allowed |= unmarked[sources]
+            cost[unmarked[targets] & ~allowed] = PASSED_OVER
         if not self.partial:
             return Truth(allowed, cost)
         batch["Partial"] = np.ones(len(entities), bool)

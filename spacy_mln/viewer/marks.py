@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-from spacy_mln.components.clusters import chain_keys, get_clusters, is_described
+from spacy_mln.components.clusters import chain_groups, get_clusters, is_described
 
 GOLD, PREDICTED = "gold", "predicted"
 _LONGEST_NAME = 48
@@ -56,7 +56,7 @@ class Side:
 
 
 def read_side(name: str, doc: Doc, prefix: str | None = None, singletons: bool = True) -> Side:
-    groups = [group for key in chain_keys(doc, prefix) if len(group := doc.spans[key])]
+    groups = chain_groups(doc, prefix)
     chains = []
     for cluster, group in zip(get_clusters(doc, prefix), groups, strict=True):
         chain = Chain(cluster.i + 1, _shortened(cluster.main.text), cluster.i)

@@ -6,9 +6,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_mln.components.clusters import chain_keys
+from spacy_mln.components.clusters import own_prefix
 from spacy_mln.components.coref import CorefResolver
 from spacy_mln.components.ner import EntityTagger
+from spacy_mln.corpora.chains import chain_keys
 from spacy_mln.engine.lifted.explanation import Reason
 from spacy_mln.models.explanations import Explanation, Option
 from spacy_mln.viewer.marks import Side
@@ -19,7 +20,7 @@ _MOST_ENTITIES = 50  # in a document, least certain first: each one takes a pass
 
 
 def add_reasons(side: Side, doc: Doc, nlp: Language, prefix: str | None) -> None:
-    shown_keys = chain_keys(doc, prefix)
+    shown_keys = chain_keys(doc, prefix or own_prefix(doc))
     for _, component in nlp.pipeline:
         if isinstance(component, CorefResolver) and chain_keys(doc, component.prefix) == shown_keys:
             found = {(each.span.start, each.span.end): each for each in component.explain_all(doc)}

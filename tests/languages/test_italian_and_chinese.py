@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_mln import MlnError
 from spacy_mln.engine.lifted.evidence import Coded
 from spacy_mln.lang.common.mentions import Spans
+from spacy_mln.lang.it.conjugation import conjugation
 
 
 def batch_of(doc, spans=(), **columns):
@@ -75,3 +76,64 @@ def test_a_blank_chinese_pipeline_names_what_is_missing():
     nlp.add_pipe("mln_coref")
     with pytest.raises(MlnError, match="zh_core_web_sm"):
         nlp("他来了。")
+
+
+@pytest.mark.parametrize(
+    ("word", "lemma", "shown"),
+    [
+        ("parlò", "parlare", "Singular"),
+        ("parlerò", "parlare", "FirstSingular"),
+        ("chiamo", "chiamare", "FirstSingular"),
+        ("chiamiamo", "chiamare", "FirstPlural"),
+        ("vedevi", "vedere", "SecondSingular"),
+        ("dissero", "dire", "Plural"),
+        ("rispose", "rispondere", "Singular"),
+        ("canta", "cantare", "Singular"),
+        ("cantata", "cantare", "Participle"),
+        ("vederlo", "vedere", "Infinitive"),
+        ("guardandola", "guardare", "Gerund"),
+        ("tavolo", None, None),
+    ],
+)
+def test_what_an_italian_ending_shows(word, lemma, shown):
+    assert conjugation(word, lemma) == shown
+
+
+def test_an_italian_verb_finds_what_could_be_its_subject():
+    words = ["La", "porta", "di", "Anna", "cigola", "e", "cade", ";", "ride"]
+    batch = batch_of(
+        Doc(spacy.blank("it").vocab, words),
+        Tag="Definite Noun Adposition Name Finite Conjunction Finite Punctuation Finite",
+        Inflection="Singular " * len(words),
+    )
+    assert list(filter(None, values(batch, "SubjectSign"))) == ["Noun", "EarlierNoun", "Nothing"]
+    assert batch["FreeNounBefore"][4] == words.index("porta")
+
+
+def test_chinese_names_are_cut_alike_throughout():
+    text = "莫拉 来 。 莫拉 笑 。 莫拉问 我 。 莫 拉说 AB 3 。 莫拉 走"
+    words = text.split()
+    nlp = spacy.blank("zh")
+    pos = ["PROPN" if word == "莫拉" else "VERB" for word in words]
+    heads = [1, 1, 1, 4, 4, 4, 6, 6, 6, 10, 10, 12, 10, 10, 15, 15]
+    doc = Doc(nlp.vocab, words, [False] * len(words), pos=pos, heads=heads, deps=["dep"] * len(words))
+    doc.spans["given"] = [doc[7:8]]
+    doc.ents = [Span(doc, 10, 13, "ORG")]
+    doc = nlp.add_pipe("mln_zh_names")(doc)
+    assert (
+        " ".join(token.text for token in doc) == "莫拉 来 。 莫拉 笑 。 莫拉 问 我 。 莫拉 说 AB3 。 莫拉 走"
+    )
+    assert {token.pos_ for token in doc if token.text == "莫拉"} == {"PROPN"}
+    assert (doc[6].head.text, len(list(doc.sents))) == ("问", 5)
+    assert [span.text for span in doc.spans["given"]] == ["我"]
+    assert [span.text for span in doc.ents] == ["莫拉说AB3"]
+
+
+def test_an_italian_clitic_knows_the_subject_of_its_verb():
+    batch = batch_of(
+        Doc(spacy.blank("it").vocab, ["Anna", "la", "vede", ";", "lo", "ha", "visto"]),
+        [(0, 0), (1, 1), (4, 4), (5, 5)],
+        Tag="Name Personal Finite Punctuation Personal Auxiliary Nonfinite",
+        Inflection="Singular " * 7,
+    )
+    assert batch["CoArgument"].tolist() == [-1, 0, 3, -1]

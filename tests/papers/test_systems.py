@@ -263,3 +263,17 @@ def test_a_blank_pipeline_imports_nothing_heavy():
     code = "import spacy, sys; assert spacy.blank('en').has_factory('papers_coref'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numba", "sklearn", "spacy_mln.papers.reader"} & set(modules.split())
+
+
+def test_spacy_train_runs_the_frozen_parser_first(configs, load_pipeline, pipeline, tmp_path):
+    load_pipeline("en_core_web_sm")
+    vocab = spacy.blank("en").vocab
+    docs = [extraposed(vocab, word) for word in ("hard", "easy", "wise")]
+    for doc in docs:
+        doc[0].dep_ = "expl"
+    docs += [transitive(vocab, f"It {verb} him") for verb in ("hit", "scared")]
+    DocBin(docs=docs).to_disk(corpus := tmp_path / "it.spacy")
+    paths = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+    train(configs / "expletive.cfg", tmp_path / "out", overrides=paths)
+    doc = spacy.load(tmp_path / "out/model-last")("It is good to go")
+    assert [span.text for span in doc.spans["expletives"]] == ["It"]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_mln.clustering.constraints import Constraints, unite_all
 from spacy_mln.engine.lifted.evidence import Agreement, Candidates, Coded, Gap, Overlap, Sets
 from spacy_mln.engine.lifted.problems import ranges
 from spacy_mln.lang.batch import Batch
@@ -192,6 +193,13 @@ def recent_sharers(batch: Batch, asked: Sets, offered: Sets, most: int) -> np.nd
     )
     sizes = np.minimum(stops - earliest, most)
     return np.repeat(askers, sizes) << 32 | offers[ranges(stops - sizes, sizes)] & 0xFFFFFFFF
+
+
+def groups_sharing(batch: Batch, keys: Sets) -> np.ndarray:
+    """The first mention that each is tied to by shared keys, directly or through others; -1 without keys."""
+    pairs, groups = recent_sharers(batch, keys, keys, 1), Constraints.of(len(keys.bounds) - 1)
+    unite_all(groups.roots, groups.sides, (pairs >> 32).astype(np.int32), pairs.astype(np.int32))
+    return np.where(np.diff(keys.bounds) > 0, groups.roots, -1)
 
 
 @observers.add("Candidate")

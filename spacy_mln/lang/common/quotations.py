@@ -137,6 +137,13 @@ def sentences_after(batch: Batch) -> Gap:
     )
 
 
+@observers.add("ParagraphsBetween")
+def paragraphs_between(batch: Batch) -> Gap:
+    paragraph = running_count(batch["paragraph_start"])
+    steps = scale([-1, 0, 1, 2, 3, 4], lowest=-1)
+    return Gap(paragraph[batch["Opening"]], paragraph, steps, lowest=-1, reflexive=True)
+
+
 @observers.add("Pause")
 def pause(batch: Batch) -> Coded:
     """The tokens since the quotation before."""

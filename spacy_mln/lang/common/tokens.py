@@ -67,6 +67,7 @@ def _found_starts(batch: Batch) -> np.ndarray:
     return ((after_end | (after_closer & ~lower)) & ~closes & ~ends) | (breaks > 1) | labelled_line
 
 
+observers["paragraph_start"] = lambda batch: (batch["breaks_before"] > 0) & batch["SentenceStart"]
 observers["sentence"] = lambda batch: running_count(batch["SentenceStart"]) - 1
 observers["SentenceEnd"] = lambda batch: np.roll(batch["SentenceStart"], -1)
 observers["Next"] = lambda batch: np.where(batch["SentenceEnd"], -1, batch.tokens + 1)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from spacy_mln.engine.lifted.evidence import Coded
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, first_after, last_before, running_count
+from spacy_mln.lang.columns import at, first_after, first_true, last_before, running_count
 from spacy_mln.lang.common.tokens import count_between, shifted
 from spacy_mln.lang.plugin import Observers
 
@@ -33,6 +34,7 @@ observers["ClausesBetween"] = lambda batch: count_between(
 )
 observers["SubjectsBetween"] = lambda batch: count_between(batch.among("Role", "Subject"))
 observers["speech_pronoun"] = lambda batch: batch.among("PronounFamily", "I We You")
+observers["self_pronoun"] = lambda batch: batch.among("PronounFamily", "I")
 observers["pronoun"] = lambda batch: (
     (batch.column("PronounFamily") >= 0) & batch.among("Tag", "Pronoun Possessive")
 )
@@ -79,6 +81,16 @@ def governor(batch: Batch) -> np.ndarray:
     return np.where(
         batch.among("Role", "Subject Expletive"), first_after(main, batch["sentence"]), batch["VerbBefore"]
     )
+
+
+@observers.add("Bond")
+def bond(batch: Batch) -> Coded:
+    """How the Doc goes on after this word elsewhere: always with the same next word, sometimes, or never."""
+    words, following = batch["word_in_document"] + 1, at(batch.column("Word"), batch["Next"])
+    pairs = np.unique(words.astype(np.int64) << 32 | following + 1, return_inverse=True, return_counts=True)
+    others, alike = np.bincount(words)[words] - 1, pairs[2][pairs[1]] - 1
+    cases = {"Stop": words == 0, "Unseen": others == 0, "Never": alike == 0, "Always": alike == others}
+    return first_true(cases, "Sometimes")
 
 
 @observers.add("names_a_speaker")

@@ -27,6 +27,7 @@ words["name_suffix"] = lambda new: new.among(word_lists.COMPANY_SUFFIXES)
 
 
 def _singular(word: str) -> str:
+    word = word[:-1] if word[-1] == "." and word[0].isalpha() else word  # "Mrs. G." is "Mrs. G"
     if word[-1] != "s" or len(word) < 4 or word.endswith(("ss", "us", "is")):
         return word_lists.IRREGULAR_PLURALS.get(word, word)
     if word.endswith("ies"):

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from spacy_mln.clustering.constraints import Constraints, unite_all
 from spacy_mln.engine.lifted.evidence import Coded, Sets
 from spacy_mln.jit import kernel
 from spacy_mln.lang.batch import Batch
@@ -17,7 +16,7 @@ from spacy_mln.lang.columns import (
     running_count,
     sets_within,
 )
-from spacy_mln.lang.common.mentions import agreement, each_one, overlap, recent_sharers
+from spacy_mln.lang.common.mentions import agreement, each_one, groups_sharing, overlap
 from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
 
@@ -253,10 +252,32 @@ def likenesses(batch: Batch) -> list[tuple[Sets, Sets, int]]:
         ),
         (each_one(seeks_person - 1), each_one((person & ~pronoun) - 1), 6),
         (same_forms, same_forms, 3),
+        (each_one(batch.among("Form", "We") - 1),) * 2 + (2,),
         (voiced, voiced, 3),
     ]
 
 
+@observers.add("owner")
+def owner(batch: Batch) -> np.ndarray:
+    """The family of a mention's possessive pronoun, with the participant for "my" and "your"."""
+    first = batch["First"]
+    pronoun = np.where(batch.among("Tag", "Possessive")[first] & (first < batch["Head"]), first, -1)
+    participant = at(batch["participant"], at(batch["mention_at"], pronoun)) % 2**24
+    return at(batch.column("PronounFamily"), pronoun) + 32 * participant * at(
+        batch["speech_pronoun"], pronoun
+    )
+
+
+@observers.add("Container")
+def container(batch: Batch) -> np.ndarray:
+    first, last, found = batch["First"], batch["Last"], np.full_like(batch["numbers"], -1)
+    for back in (3, 2, 1):
+        outer = np.maximum(batch["numbers"] - back, -1)
+        found = np.where((at(first, outer) <= first) & (last <= at(last, outer)), outer, found)
+    return np.where(batch["Pronoun"], -1, found)
+
+
+observers["Owners"] = agreement("owner")
 observers["Letters"] = agreement("letters")
 observers["Forenames"] = agreement("Forename")
 observers["MentionRole"] = lambda batch: batch.column("Role")[batch["Head"]]
@@ -295,7 +316,4 @@ def name_group(batch: Batch) -> np.ndarray:
     kinship = batch["male_noun"] | batch["female_noun"]
     parts = np.where(batch["name_part"] & batch["Capitalised"] & ~kinship, batch.column("Prefix"), -1)
     starts = sets_within(parts, batch["core_first"], np.where(personal, batch["Head"], -1))
-    pairs, groups = recent_sharers(batch, starts, starts, 1), Constraints.of(len(personal))
-    unite_all(groups.roots, groups.sides, (pairs >> 32).astype(np.int32), pairs.astype(np.int32))
-    named = (np.diff(starts.bounds) > 0) & ~batch.among("UsualCase", "C0 C1 C2 C3")[batch["Head"]]
-    return np.where(named, groups.roots, -1)
+    return np.where(batch.among("UsualCase", "C0 C1 C2 C3")[batch["Head"]], -1, groups_sharing(batch, starts))

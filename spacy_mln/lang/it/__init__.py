@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from spacy_mln.lang import ud
-from spacy_mln.lang.it import names, pronouns
+from spacy_mln.lang.it import clauses, conjugation, names, pronouns
 from spacy_mln.lang.plugin import Plugin
 
 
@@ -11,8 +11,8 @@ def italian() -> Plugin:
     return ud.universal().extended(
         "it",
         Path(__file__).parent,
-        words=names.words | pronouns.words,
-        observers=names.observers | pronouns.observers,
+        words=conjugation.words | names.words | pronouns.words,
+        observers=clauses.observers | names.observers | pronouns.observers,
         inflect=pronouns.inflect,
         least_certainty=0.4,
     )

@@ -7,7 +7,7 @@ from spacy.tokens import Span
 
 from spacy_mln.engine.lifted.evidence import Coded
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, first_true, last_before
+from spacy_mln.lang.columns import at, first_true
 from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
 from spacy_mln.lang.ud.agreement import having
@@ -48,14 +48,6 @@ words["enclitic_form"] = lambda new: list(map(_enclitic, new.lowers))
 words["EncliticReferent"] = lambda new: [_REFERENTS.get(_enclitic(word) or "") for word in new.lowers]
 
 
-@observers.add("verb")
-def verb(batch: Batch) -> np.ndarray:
-    """Treebanks have little narrative, so the tagger misses past forms that can be nothing but verbs."""
-    tagged = batch.among("Tag", "Finite Nonfinite Auxiliary")
-    after_clitic = shifted(batch.among("Word", "si mi ti"), -1) & (batch.column("Ending") >= 0)
-    return tagged | after_clitic | (batch.among("WordClasses", "Verb") & ~batch["name_part"])
-
-
 @observers.add("pronoun")
 def pronoun(batch: Batch) -> np.ndarray:
     """What looks like an article is a clitic before a verb or another clitic."""
@@ -65,38 +57,30 @@ def pronoun(batch: Batch) -> np.ndarray:
 
 observers["Clitic"] = lambda batch: batch["clitic_form"] & batch["pronoun"]
 observers["Enclitic"] = lambda batch: np.where(
-    batch["verb"] & ~batch.among("Tag", "Finite"), batch.column("enclitic_form"), -1
+    batch["verb"] & ~batch["finite"], batch.column("enclitic_form"), -1
 )
 observers["speech_pronoun"] = lambda batch: (
     (batch["pronoun"] | batch["verb"]) & batch.among("Referent", SPEECH)
 )
 
 
-@observers.add("GroupStart")
-def group_start(batch: Batch) -> np.ndarray:
-    """For a verb, the first of its group: "aveva" for "aveva già visto"."""
-    verb, inside = batch["verb"], batch["verb"] | batch.among("Tag", "Adverb")
-    stretch = np.cumsum(~inside | batch["SentenceStart"]).astype(np.int32)
-    opens = verb & ((last_before(verb, stretch) < 0) | batch.among("Tag", "Finite"))
-    return np.where(opens, batch.tokens, np.where(verb, last_before(opens, stretch), -1))
-
-
-@observers.add("BeforeGroup")
-def before_group(batch: Batch) -> np.ndarray:
-    """For a verb, the word before its group, its clitics and its "non": where a subject would stand."""
-    other = ~(batch["Clitic"] | batch.among("Word", "non") | batch.among("Tag", "Adverb"))
-    return at(last_before(other, batch["sentence"]), batch["GroupStart"])
+@observers.add("verb_inflection")
+def verb_inflection(batch: Batch) -> np.ndarray:
+    """By its ending where that is clear, or else by the tagger."""
+    clear = "FirstSingular FirstPlural SecondSingular SecondPlural Singular Plural"
+    codes, names = first_true({name: batch.among("Conjugation", name) for name in clear.split()})
+    by_ending = batch.symbols("Inflection").table(names)[codes]
+    return np.where(batch["verb"] & (by_ending >= 0), by_ending, batch.column("Inflection"))
 
 
 @observers.add("Referent")
 def referent(batch: Batch) -> np.ndarray:
     """A verb refers to its enclitic, or else to the subject of its group."""
     own = batch.column("Inflection")
-    subject = np.where(batch["verb"], at(own, batch["GroupStart"]), own)
+    subject = np.where(batch["verb"], at(batch["verb_inflection"], batch["GroupStart"]), own)
     # After "essere" a participle shows the subject's gender.
-    agrees = shifted(batch.among("Stem", "essere"), -1) & ~at(
-        batch.among("Inflection", SPEECH), batch["GroupStart"]
-    )
+    speech = np.isin(subject, batch.symbols("Inflection").ids(SPEECH.split()))
+    agrees = shifted(batch.among("Stem", "essere"), -1) & ~speech
     agrees &= having(batch, "Inflection", "Masculine") | having(batch, "Inflection", "Feminine")
     joined = (batch["Enclitic"] >= 0) & ~batch.among("EncliticReferent", "Uninflected")
     listed = batch["pronoun"] & (batch.column("PronounReferent") >= 0)
@@ -109,7 +93,7 @@ def pronoun_usage(batch: Batch) -> Coded:
     heads, zero = batch["Head"], batch["Zero"]
     cases = {
         "Enclitic": zero & (batch["Enclitic"][heads] >= 0),
-        "Subject": zero & ~at(batch.among("Tag", "Nonfinite"), batch["GroupStart"])[heads],
+        "Subject": zero & at(batch["finite"], batch["GroupStart"])[heads],
         "Controlled": zero,
         "Clitic": batch["Clitic"][heads],
         "Possessive": batch.among("MentionTag", "Possessive"),

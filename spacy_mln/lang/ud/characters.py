@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from spacy_mln.engine.lifted.evidence import Agreement, Coded
+from spacy_mln.engine.lifted.evidence import Agreement, Coded, Sets
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, bucket, first_after, last_before
+from spacy_mln.lang.columns import at, bucket, first_after, last_before, sets_within
+from spacy_mln.lang.common.mentions import groups_sharing
 from spacy_mln.lang.plugin import Observers
 from spacy_mln.lang.ud.usage import groups_of, total
 
@@ -58,3 +59,13 @@ def name_rank(batch: Batch) -> Coded:
         total(documents, batch["is_name"]), 1
     )
     return bucket(10 * share, [0, 1, 2, 3, 5])
+
+
+@observers.add("name_keys")
+def name_keys(batch: Batch) -> Sets:
+    """What ties a name to its other forms: the start of each word."""
+    parts = np.where(batch["name_part"], batch.column("Prefix"), -1)
+    return sets_within(parts, batch["core_first"], np.where(batch["is_name"], batch["core_last"], -1))
+
+
+observers["NameGroup"] = lambda batch: groups_sharing(batch, batch["name_keys"])

@@ -22,6 +22,7 @@ observers["function_word"] = lambda batch: batch.among(
 )
 observers["Referent"] = lambda batch: batch.column("Inflection")
 observers["speech_pronoun"] = lambda batch: batch["pronoun"] & batch.among("Referent", SPEECH)
+observers["self_pronoun"] = lambda batch: batch["speech_pronoun"] & batch.among("Referent", "FirstSingular")
 observers["stands_alone"] = lambda batch: batch.among("Tag", "Possessive Relative")
 observers["may_start"] = lambda batch: ~batch.among("Tag", "Subordinator")
 observers["may_end"] = lambda batch: ~batch.among("Tag", "Definite Indefinite Conjunction Subordinator")

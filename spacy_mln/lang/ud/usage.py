@@ -14,6 +14,7 @@ from spacy_mln.lang.words import Words
 
 words, observers = Observers(), Observers()
 _TENTHS = [0, 1, 3, 6, 9]
+BRIEF_TOKENS = 200
 
 words["Beginning"] = lambda new: [lower[:5] for lower in new.lowers]
 words["LongSuffix"] = lambda new: [lower[-4:] for lower in new.lowers]
@@ -62,6 +63,7 @@ observers["same_word"] = lambda batch: groups_of(batch.column("Word"), batch.doc
 observers["frequency"] = lambda batch: total(batch["same_word"])
 observers["label_count"] = lambda batch: total(batch["same_word"], shifted(batch.among("Word", ": ："), 1))
 observers["Frequency"] = lambda batch: bucket(batch["frequency"], [1, 2, 3, 5, 10, 25])
+observers["Brief"] = lambda batch: np.diff(batch.bounds)[batch.documents] < BRIEF_TOKENS
 observers["NameShare"] = _share(lambda batch: batch.among("Tag", "Name"))
 observers["SubjectShare"] = _share(lambda batch: batch.among("Role", "Subject"))
 

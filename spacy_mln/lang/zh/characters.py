@@ -68,3 +68,6 @@ def recurrence(batch: Batch) -> Coded:
         pairs = Counter(map(str.__add__, text, text[1:]))
         counts[start:stop] = [pairs[word[:2]] for word in texts[start:stop]]
     return bucket(np.array(counts, int), [0, 1, 2, 4, 8, 20])
+
+
+observers["name_keys"] = lambda batch: _characters(batch, np.where(batch["is_name"], batch["HeadWord"], -1))

@@ -4,6 +4,7 @@ import numpy as np
 
 from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.columns import last_before
+from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
 from spacy_mln.lang.ud import analyses
 from spacy_mln.lang.ud.usage import total
@@ -58,3 +59,10 @@ def find_heads(batch: Batch, first: np.ndarray, last: np.ndarray) -> np.ndarray:
 
 # The corpus has next to no dropped subjects: a lone verb in a chain is a mistagged name.
 observers["Zero"] = lambda batch: np.zeros(len(batch["Head"]), bool)
+
+
+@observers.add("paragraph_start")
+def paragraph_start(batch: Batch) -> np.ndarray:
+    """Chinese has no spaces between sentences, so one there stands for a line break."""
+    ended = batch["space_after"] & (batch["ends_sentence"] | batch["quote"])
+    return (batch["breaks_before"] > 0) | shifted(ended, -1)

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 from spacy.tokens import Doc, Span, Token
 
-from spacy_mln.components.clusters import DEFAULT_PREFIX
+from spacy_mln.corpora.chains import DEFAULT_PREFIX, chains_of
 from spacy_mln.papers.bart.trees import lemma, path_up, tree_of
 from spacy_mln.papers.kernels import Instance
 from spacy_mln.papers.observers import BINDING
-from spacy_mln.training.truths import chains_of
 
 FARTHEST = 60  # tokens
 

@@ -1,0 +1,63 @@
+"""What the ending of an Italian verb shows. Treebanks have too little dialogue and narrative to teach it."""
+
+import re
+
+from spacy_mln.engine.lifted.evidence import Coded
+from spacy_mln.lang.plugin import Observers
+from spacy_mln.lang.ud.usage import listed
+from spacy_mln.lang.words import Words
+
+words = Observers()
+_IRREGULAR = {
+    word: form
+    for form, group in {
+        "FirstSingular": "ho so do sto ero fui feci dissi vidi ebbi",
+        "SecondSingular": "sei hai sai fai vai stai dai puoi vuoi eri devi",
+        "Singular": "è ha sa fa va sta dà fu può era",
+        "FirstOrPlural": "sono",
+    }.items()
+    for word in group.split()
+}
+# The first that fits. A clitic may follow an infinitive or a gerund.
+_ENDINGS = {
+    "Gerund": r"[ae]ndo(?:\w{2,6})?",
+    "FirstPlural": r"(?:mmo|iamo|[aei]vamo|remo|ssimo)",
+    "Plural": r"(?:[ao]no|nno|ero)",
+    "SecondPlural": r"(?:[aei]vate|[aei]ste|ete|iate)",
+    "Participle": r"(?:[aiu]t|tt|[aoie]st|[rln]t|[aeisru]s)[oaie]",
+    "FirstSingular": r"(?:rò|rei|[^r]ai|ii|o)",
+    "SecondSingular": r"(?:sti|rai|[aei]vi)",
+    "Singular": r"[òìéàae]",
+    "SecondOrSingular": r"i",
+}
+_PATTERNS = {form: re.compile(rf".+{ending}") for form, ending in _ENDINGS.items()}
+_INFINITIVE = re.compile(r"(.+r)r?e")
+# A past tense that ends as a participle can: "rispose", "mise", "scosse".
+_STRONG_PAST = re.compile(r".+se")
+
+
+def conjugation(word: str, lemma: str | None) -> str | None:
+    """The person and number of a finite verb, or else its mood. None for a word that is never a verb."""
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if lemma is None:
+        return None
+    if (infinitive := _INFINITIVE.fullmatch(lemma)) and re.fullmatch(
+        rf"{re.escape(infinitive[1].rstrip('r'))}r(?:r?e|[mtcvsgln]\w{{1,5}})?", word
+    ):
+        return "Infinitive"
+    stem = lemma[:-3]
+    if word == f"{stem}o":
+        return "FirstSingular"
+    if word in (f"{stem}a", f"{stem}e") or _STRONG_PAST.fullmatch(word):
+        return "Singular"
+    if word == f"{stem}i":
+        return "SecondOrSingular"
+    return next((form for form, pattern in _PATTERNS.items() if pattern.fullmatch(word)), None)
+
+
+@words.add("Conjugation")
+def conjugations(new: Words) -> list[str | None]:
+    lemmas = listed("VerbLemma")(new)
+    names = [lemmas.names[code] for code in lemmas.codes] if isinstance(lemmas, Coded) else lemmas
+    return list(map(conjugation, new.lowers, names))
