@@ -23,6 +23,8 @@ from benchmarks.corpora import examples, retokenised
 
 COMPONENTS = ("mln_ner", "mln_coref")
 BOOK_TOKENS = 150_000
+REPEATS = 3
+PEER_BATCH = 2  # Docs: with spaCy's default, long Docs halve its speed
 START = """
 import resource, time, spacy
 nlp = spacy.blank("en")
@@ -40,14 +42,14 @@ def with_component(name: str) -> Language:
     return nlp
 
 
-def tokens_per_second(make: Callable[[], Language], texts: list[Doc], repeats: int = 3) -> float:
+def tokens_per_second(make: Callable[[], Language], texts: list[Doc], batch_size: int | None = None) -> float:
     """The best of a few runs, each on a new pipeline that has been warmed up on one sentence."""
     best = 0.0
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         nlp = make()
         nlp('"I met Anna in Rome," said Tom. Anna smiled at him.')
         docs, start = retokenised(nlp, texts), time.process_time()
-        for _ in nlp.pipe(docs):
+        for _ in nlp.pipe(docs, batch_size=batch_size):
             pass
         best = max(best, sum(map(len, docs)) / (time.process_time() - start))
     return best
@@ -92,7 +94,7 @@ def main(corpora: Path, first_run: bool = True) -> None:
     texts = unseen_texts(corpora)
     book(corpora)
     sentences = [sentence.as_doc() for doc in texts for sentence in doc.sents]
-    peer = tokens_per_second(lambda: spacy.load("en_core_web_sm"), texts, repeats=1)
+    peer = tokens_per_second(lambda: spacy.load("en_core_web_sm"), texts, PEER_BATCH)
     print(f"en_core_web_sm: {peer:,.0f} tokens/s on {sum(map(len, texts)):,} tokens")
     for name in COMPONENTS:
         long, short = (tokens_per_second(partial(with_component, name), docs) for docs in (texts, sentences))

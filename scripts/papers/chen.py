@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,14 +15,13 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from scripts.papers import common
+from spacy_mln.components.ner import EntityTagger
 from spacy_mln.corpora.document import NESTED_ENTITIES
 from spacy_mln.papers.chen.tagger import NONE
 from spacy_mln.papers.reader import reader_for
 from spacy_mln.scoring.metrics import ratios
 
 FOLDS, OPENING_TOKENS, PERCENTAGES = 10, 400, (5, 10, 20, 100)
-# MC-SAT on ground clauses is slow, so it gets fewer folds, and stops at 20% as the thesis did.
-PERCEPTRON, PERCEPTRON_FOLDS = "SameToken-perceptron", 3
 # Each system, and the one that it should beat
 RIVALS = {
     "CRF": None,
@@ -28,8 +29,10 @@ RIVALS = {
     "MLN-context": "MLN",
     "SameToken": "MLN-context",
     "SameToken-all": "SameToken",
+    "SameToken-perceptron": "SameToken",
     "dictionaries": "SameToken",
     "conjunctions": "SameToken",
+    "default": "dictionaries",
 }
 
 
@@ -50,21 +53,37 @@ def tagged(doc: Doc, most_tokens: int) -> Example:
 def token_counts(tagger: Any, examples: Sequence[Example]) -> np.ndarray:
     """As `ratios` takes them."""
     batch = reader_for("en").batch([each.predicted for each in examples])
-    found = np.array(tagger.trained()["labels"])[tagger.label(batch)]
+    if isinstance(tagger, EntityTagger):
+        docs = tagger.pipe(each.predicted.copy() for each in examples)
+        found = np.array([token.ent_type_ or NONE for doc in docs for token in doc])[batch.kept]
+    else:
+        found = np.array(tagger.trained()["labels"])[tagger.label(batch)]
     truth = np.array([token.ent_type_ or NONE for each in examples for token in each.reference])[batch.kept]
     correct = np.sum((found == truth) & (truth != NONE))
     return np.array([correct, np.sum(truth != NONE), correct, np.sum(found != NONE)], float)
 
 
-def cross_validate(system: str, examples: Sequence[Example], share: int, folds: int) -> np.ndarray:
-    """Each subset is tested once. Training takes a share of the other nine, beginning with the next."""
-    counts = []
-    for fold in range(folds):
-        others = [each for step in range(1, FOLDS) for each in examples[(fold + step) % FOLDS :: FOLDS]]
-        tagger = common.component(system)
-        tagger.load(tagger.learn(others[: -(-len(others) * share // 100)]))
-        counts.append(token_counts(tagger, examples[fold::FOLDS]))
-    return np.array(counts)
+def trained(system: str, examples: Sequence[Example]) -> Any:
+    if system != "default":
+        tagger: Any = common.component(system)
+        return tagger.load(tagger.learn(examples))
+    tagger = common.blank("en").create_pipe("mln_ner")
+    tagger.initialize(lambda: examples)
+    for _ in range(common.DEFAULT_EPOCHS):
+        tagger.update(examples)
+    return tagger
+
+
+@cache
+def openings(prepared: Path) -> list[Example]:
+    return [tagged(doc, OPENING_TOKENS) for doc in common.load(prepared, "litbank")]
+
+
+def fold_counts(prepared: Path, system: str, share: int, fold: int) -> np.ndarray:
+    """One subset is tested. Training takes a share of the other nine, beginning with the next."""
+    examples = openings(prepared)
+    others = [each for step in range(1, FOLDS) for each in examples[(fold + step) % FOLDS :: FOLDS]]
+    return token_counts(trained(system, others[: -(-len(others) * share // 100)]), examples[fold::FOLDS])
 
 
 def feeding_coreference(docs: Sequence[Doc]) -> common.Results:
@@ -72,8 +91,7 @@ def feeding_coreference(docs: Sequence[Doc]) -> common.Results:
     training, tests = (
         [doc for doc in docs if doc.user_data["split"] == split] for split in ("train", "test")
     )
-    tagger, results = common.component("dictionaries"), {}
-    tagger.load(tagger.learn([tagged(doc, len(doc)) for doc in training[::2]]))
+    tagger, results = trained("dictionaries", [tagged(doc, len(doc)) for doc in training[::2]]), {}
     ranker_examples, examples = (
         [common.example(tagger(doc), doc.user_data["chains"]) for doc in each]
         for each in (training[1::2], tests)
@@ -92,22 +110,22 @@ def feeding_coreference(docs: Sequence[Doc]) -> common.Results:
     return results
 
 
-def main(prepared: Path, out: Path) -> None:
-    docs = common.load(prepared, "litbank")
-    examples, results = [tagged(doc, OPENING_TOKENS) for doc in docs], defaultdict[str, dict](dict)
-    for share in PERCENTAGES:
-        counts = {system: cross_validate(system, examples, share, FOLDS) for system in RIVALS}
-        for system, rival in RIVALS.items():
-            scores: dict[str, Any] = common.percent(ratios(counts[system].sum(axis=0)))
-            if rival:
-                test = ttest_rel(ratios(counts[system])[:, 2], ratios(counts[rival])[:, 2])
-                scores["t_test"] = {"against": rival, "p": round(float(test.pvalue), 4)}
-            results[system][str(share)] = scores
-        if share < 100:
-            sampled = cross_validate(PERCEPTRON, examples, share, PERCEPTRON_FOLDS).sum(axis=0)
-            same_folds = common.percent(ratios(counts["SameToken"][:PERCEPTRON_FOLDS].sum(axis=0)))
-            results[PERCEPTRON][str(share)] = {**common.percent(ratios(sampled)), "SameToken": same_folds}
-    common.write(results | feeding_coreference(docs), out)
+def main(prepared: Path, out: Path, processes: int = 2) -> None:
+    with ProcessPoolExecutor(processes) as pool:
+        runs = {
+            (system, share): pool.map(partial(fold_counts, prepared, system, share), range(FOLDS))
+            for system in RIVALS
+            for share in PERCENTAGES
+        }
+        counts = {key: np.array(list(folds)) for key, folds in runs.items()}
+    results = defaultdict[str, dict](dict)
+    for (system, share), own in counts.items():
+        scores: dict[str, Any] = common.percent(ratios(own.sum(axis=0)))
+        if rival := RIVALS[system]:
+            test = ttest_rel(ratios(own)[:, 2], ratios(counts[rival, share])[:, 2])
+            scores["t_test"] = {"against": rival, "p": round(float(test.pvalue), 4)}
+        results[system].setdefault("curve", {})[str(share)] = scores
+    common.write(results | feeding_coreference(common.load(prepared, "litbank")), out)
 
 
 if __name__ == "__main__":

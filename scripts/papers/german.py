@@ -36,6 +36,9 @@ def main(prepared: Path, out: Path, thesaurus: Path | None = None) -> None:
         lessons, answers = reader.lessons(examples), [common.chains_of(each.reference) for each in examples]
         for name in ("German-tree", "German-split", "German-all"):
             results[name][setting] = common.chain_scores(answers, cross_validate(name, lessons))
+        results["default"][setting] = common.chain_scores(
+            answers, common.default_model(examples, common.MENTIONS)
+        )
     results["German-all"]["synonyms"] = found is not None
     common.write(results, out)
 

@@ -87,7 +87,8 @@ def compare(docs: Sequence[Doc], language: str, split: str) -> common.Results:
     systems = {name: common.component(name, language) for name in ("SVM-Base", "SVM-CC", "MLNs-S", "MLNs-F")}
     joint, separate = systems["MLNs-F"], systems["MLNs-S"]
     examples = examples_of(docs, split, TEST_PASSAGES)
-    training, lessons = joint.lessons(examples_of(docs, "train", TRAINING_PASSAGES)), joint.lessons(examples)
+    passages_to_learn = examples_of(docs, "train", TRAINING_PASSAGES)
+    training, lessons = joint.lessons(passages_to_learn), joint.lessons(examples)
     keys = [common.chains_of(each.reference) for each in examples]
     responses = {
         name: common.resolve(common.train(systems[name], training), lessons)
@@ -109,8 +110,10 @@ def compare(docs: Sequence[Doc], language: str, split: str) -> common.Results:
 
     responses["MLNs-S"] = decoded(separate.system, phrases)
     responses["MLNs-F"] = decoded(joint.system, [None] * len(lessons))
-    if language == "en":
-        responses["default"] = common.default_model(examples, common.MENTIONS)
+    # No Chinese weights ship.
+    responses["default"] = common.default_model(
+        examples, common.MENTIONS, passages_to_learn * (language == "zh")
+    )
     responses["one-cluster"] = [[places_in(lesson.batch)] for lesson in lessons]
     results = {name: scores_of(keys, each, lessons) for name, each in responses.items()}
     results["MLNs-F"]["passages"] = {"train": len(training), split: len(lessons)}

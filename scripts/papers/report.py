@@ -14,7 +14,7 @@ from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.files import read_text
 
 EXPERIMENTS = ("huang", "chen", "bart", "kernels", "german")
-TAGGERS = ("CRF", "MLN", "MLN-context", "SameToken", "dictionaries")
+TAGGERS = ("CRF", "MLN", "MLN-context", "SameToken", "dictionaries", "default")
 BINDERS = ("binding", "binding-shallow", "binding-tree")
 
 
@@ -38,7 +38,12 @@ def main(parts: Path, out: Path, plot: Path) -> None:
         common.write(results, out)
         figure = Figure(figsize=(10, 4), layout="constrained")
         left, right = figure.subplots(1, 2)
-        draw(left, {name: results[name] for name in TAGGERS}, "f", "Entity tagging: token F1 on LitBank")
+        draw(
+            left,
+            {name: results[name]["curve"] for name in TAGGERS},
+            "f",
+            "Entity tagging: token F1 on LitBank",
+        )
         draw(
             right, {name: results[name]["curve"] for name in BINDERS}, "accuracy", "Binding: accuracy on GUM"
         )
