@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_mln.engine.lifted.evidence import Evidence, Symbols, Vocabulary
 from spacy_mln.errors import MlnError
+from spacy_mln.lang.columns import flagged
 from spacy_mln.lang.phrases import phrase_observer
 from spacy_mln.lang.plugin import Plugin
 from spacy_mln.lang.words import WordTable
@@ -106,9 +107,5 @@ class Batch(Evidence):
 
     def among(self, name: str, values: str) -> np.ndarray:
         """Whether each item's value is one of `values`, which spaces separate."""
-        column, ids = self.column(name), self.symbols(name).table(tuple(values.split()))[:-1]
-        if len(ids) == 1:
-            return column == ids[0]
-        wanted = np.zeros(ids.max() + 2, bool)
-        wanted[ids] = True
-        return wanted.take(np.minimum(column, len(wanted) - 1))
+        column, wanted = self.column(name), self.symbols(name).wanted(values)
+        return flagged(np.ascontiguousarray(column), wanted)

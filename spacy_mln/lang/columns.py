@@ -7,7 +7,7 @@ import numpy as np
 from spacy_mln.engine.lifted.evidence import Coded, Sets
 from spacy_mln.engine.lifted.keys import empty_table, find
 from spacy_mln.engine.lifted.problems import ranges
-from spacy_mln.jit import kernel
+from spacy_mln.jit import inner, kernel
 
 
 def at(column: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -87,6 +87,15 @@ def chain_lengths(previous: np.ndarray) -> np.ndarray:
     return lengths
 
 
+@kernel
+def firsts_of(previous: np.ndarray) -> np.ndarray:
+    """Where the links from each item end."""
+    firsts = np.empty(len(previous), np.int32)
+    for item, earlier in enumerate(previous):
+        firsts[item] = firsts[earlier] if earlier >= 0 else item
+    return firsts
+
+
 def distinct(values: np.ndarray) -> np.ndarray:
     values = np.sort(values)
     return values[np.append(True, values[1:] != values[:-1])[: len(values)]]
@@ -94,12 +103,45 @@ def distinct(values: np.ndarray) -> np.ndarray:
 
 def sets_within(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> Sets:
     """The distinct values, other than -1, from each first to each last position."""
-    filled = np.flatnonzero(values >= 0)
-    starts = np.searchsorted(filled, first)
-    sizes = np.maximum(np.searchsorted(filled, last, side="right") - starts, 0)
-    pairs = distinct(np.repeat(np.arange(len(first)), sizes) << 32 | values[filled[ranges(starts, sizes)]])
-    bounds = np.searchsorted(pairs >> 32, np.arange(len(first) + 1))
-    return Sets(bounds.astype(np.int32), pairs.astype(np.int32))
+    values, first, last = (np.ascontiguousarray(each, np.int32) for each in (values, first, last))
+    return Sets(*_sets_within(values, first, last, int(np.maximum(last - first + 1, 0).sum())))
+
+
+@kernel
+def _sets_within(
+    values: np.ndarray, first: np.ndarray, last: np.ndarray, room: int
+) -> tuple[np.ndarray, np.ndarray]:
+    bounds, members, end = np.empty(len(first) + 1, np.int32), np.empty(room, np.int32), 0
+    for item in range(len(first)):
+        bounds[item] = end
+        for position in range(first[item], last[item] + 1):
+            if values[position] >= 0:
+                end = insert_sorted(members, bounds[item], end, values[position])
+    bounds[len(first)] = end
+    return bounds, members[:end]
+
+
+@inner
+def insert_sorted(members: np.ndarray, start: int, end: int, value: int) -> int:
+    """Add a value to the small sorted set `members[start:end]`, and return its new end."""
+    place = end
+    while place > start and members[place - 1] > value:
+        place -= 1
+    if place > start and members[place - 1] == value:
+        return end
+    for later in range(end, place, -1):
+        members[later] = members[later - 1]
+    members[place] = value
+    return end + 1
+
+
+@kernel
+def flagged(column: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """`wanted[column]`, where values past either end take its last entry."""
+    flags, last = np.empty(len(column), np.bool_), np.uint32(len(wanted) - 1)
+    for item in range(len(column)):
+        flags[item] = wanted[min(np.uint32(column[item]), last)]
+    return flags
 
 
 @kernel

@@ -26,6 +26,7 @@ class Symbols:
         self.names: list[str] = []
         self._ids: dict[str | None, int] = {None: -1}
         self._tables: dict[tuple[str | None, ...], np.ndarray] = {}
+        self._wanted: dict[str, np.ndarray] = {}
 
     def ids(self, names: Iterable[str | None]) -> np.ndarray:
         names = list(names)
@@ -47,6 +48,13 @@ class Symbols:
             self._tables[names] = self.ids([*names, None])
         return self._tables[names]
 
+    def wanted(self, names: str) -> np.ndarray:
+        """A flag for each id, true for these names, which spaces separate. The last entry is false."""
+        if names not in self._wanted:
+            ids = self.ids(names.split())
+            self._wanted[names] = np.bincount(ids, minlength=ids.max() + 2) > 0
+        return self._wanted[names]
+
     def encode(self, values: Coded | list[str | None]) -> np.ndarray:
         return self.table(values.names).take(values.codes) if isinstance(values, Coded) else self.ids(values)
 
@@ -55,6 +63,7 @@ class Symbols:
             del self._ids[name]
         del self.names[size:]
         self._tables.clear()
+        self._wanted.clear()
 
 
 class Vocabulary(defaultdict[str, Symbols]):

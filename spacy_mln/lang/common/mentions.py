@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_mln.clustering.constraints import Constraints, unite_all
 from spacy_mln.engine.lifted.evidence import Agreement, Candidates, Coded, Gap, Overlap, Sets
 from spacy_mln.engine.lifted.problems import ranges
 from spacy_mln.lang.batch import Batch
@@ -13,12 +12,12 @@ from spacy_mln.lang.columns import (
     at,
     bucket,
     chain_lengths,
-    distinct,
     previous_with,
     scale,
     sequence_keys,
     sets_within,
 )
+from spacy_mln.lang.common.candidates import candidates
 from spacy_mln.lang.plugin import Observers
 
 observers = Observers()
@@ -82,6 +81,8 @@ observers["mention_document"] = lambda batch: batch.documents[batch["Head"]]
 observers["mention_bounds"] = lambda batch: np.searchsorted(
     batch["mention_document"], np.arange(len(batch.docs) + 1)
 )
+observers["opener"] = lambda batch: batch["mention_bounds"][batch["mention_document"]]  # its Doc's first
+observers["Candidate"] = candidates
 observers["Partial"] = lambda batch: np.zeros(len(batch["Head"]), bool)
 observers["Length"] = lambda batch: bucket(batch["Last"] - batch["First"] + 1, [1, 2, 3, 4, 6, 10])
 observers["Postmodified"] = lambda batch: batch["Last"] > batch["Head"] + 1
@@ -136,7 +137,7 @@ def place(batch: Batch) -> Coded:
 
 @observers.add("MentionsBefore")
 def mentions_before(batch: Batch) -> Coded:
-    return bucket(batch["numbers"] - batch["mention_bounds"][batch["mention_document"]], [0, 1, 3, 6, 15, 50])
+    return bucket(batch["numbers"] - batch["opener"], [0, 1, 3, 6, 15, 50])
 
 
 @observers.add("content")
@@ -177,43 +178,6 @@ for name, sets in {
     "Names": "name_words",
 }.items():
     observers[name] = overlap(sets)
-
-
-def recent_sharers(batch: Batch, asked: Sets, offered: Sets, most: int) -> np.ndarray:
-    """Pairs, as `mention << 32 | earlier`: the last few mentions that offer each key a mention asks for."""
-
-    def keyed(sets: Sets) -> tuple[np.ndarray, np.ndarray]:
-        owners = np.repeat(np.arange(len(sets.bounds) - 1), np.diff(sets.bounds))
-        return sets.members.astype(np.int64) << 32 | owners, owners
-
-    offers, (asks, askers) = np.sort(keyed(offered)[0]), keyed(asked)
-    stops = np.searchsorted(offers, asks)
-    earliest = np.searchsorted(
-        offers, asks - askers + batch["mention_bounds"][batch["mention_document"][askers]]
-    )
-    sizes = np.minimum(stops - earliest, most)
-    return np.repeat(askers, sizes) << 32 | offers[ranges(stops - sizes, sizes)] & 0xFFFFFFFF
-
-
-def groups_sharing(batch: Batch, keys: Sets) -> np.ndarray:
-    """The first mention that each is tied to by shared keys, directly or through others; -1 without keys."""
-    pairs, groups = recent_sharers(batch, keys, keys, 1), Constraints.of(len(keys.bounds) - 1)
-    unite_all(groups.roots, groups.sides, (pairs >> 32).astype(np.int32), pairs.astype(np.int32))
-    return np.where(np.diff(keys.bounds) > 0, groups.roots, -1)
-
-
-@observers.add("Candidate")
-def candidates(batch: Batch) -> Candidates:
-    """The mention itself, those just before it, and earlier ones that the language finds alike."""
-    numbers = batch["numbers"].astype(np.int64)
-    earliest = np.maximum(numbers - batch["reach"], batch["mention_bounds"][batch["mention_document"]])
-    far = np.concatenate([recent_sharers(batch, *family) for family in batch["likenesses"]])
-    far = distinct(far[far & 0xFFFFFFFF < earliest[far >> 32]])
-    near_sizes, far_sizes = numbers - earliest + 1, np.bincount(far >> 32, minlength=len(numbers))
-    bounds = np.append(0, np.cumsum(near_sizes + far_sizes))
-    targets = np.repeat(earliest - far_sizes - bounds[:-1], near_sizes + far_sizes) + np.arange(bounds[-1])
-    targets[ranges(bounds[:-1], far_sizes)] = far & 0xFFFFFFFF
-    return Candidates(bounds, targets.astype(np.int32))
 
 
 def inherited(batch: Batch, values: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from spacy.attrs import SENT_START, SPACY
 
 from spacy_mln.engine.lifted.evidence import Coded, Gap
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, first_true, previous_with, running_count, scale
+from spacy_mln.lang.columns import at, first_true, firsts_of, previous_with, running_count, scale
 from spacy_mln.lang.plugin import Observers
 
 observers = Observers()
@@ -116,11 +116,7 @@ def sentence_case(batch: Batch) -> Coded:
 def word_in_document(batch: Batch) -> np.ndarray:
     """A number for each word of each Doc, stop words and punctuation aside."""
     content = np.where(batch["Stop"] | batch["Punctuation"], -1, batch.column("Word"))
-    previous = previous_with(content, batch.documents)
-    firsts = np.where(previous < 0, batch.tokens, previous)
-    while not np.array_equal(earlier := firsts[firsts], firsts):
-        firsts = earlier
-    return np.where(content < 0, -1, firsts)
+    return np.where(content < 0, -1, firsts_of(previous_with(content, batch.documents)))
 
 
 def _elsewhere(batch: Batch, flags: np.ndarray) -> np.ndarray:

@@ -122,9 +122,7 @@ observers["SubjectRivalsBetween"] = lambda batch: _rivals_between(
 def recent(batch: Batch) -> np.ndarray:
     """The first mention of the sentence before last, within the Doc."""
     sentence = np.maximum.accumulate(batch["sentence"][batch["Head"]])
-    return np.maximum(
-        np.searchsorted(sentence, sentence - 2), batch["mention_bounds"][batch["mention_document"]]
-    )
+    return np.maximum(np.searchsorted(sentence, sentence - 2), batch["opener"])
 
 
 @observers.add("RecentRivals")
@@ -144,7 +142,7 @@ def recent_people(batch: Batch) -> Coded:
 def unanchored(batch: Batch) -> np.ndarray:
     families, shift = batch["agreeing"]
     counts = np.append(0, running_count((families & batch.among("Kind", "Name Noun")).ravel()))
-    first = batch["mention_bounds"][batch["mention_document"]]
+    first = batch["opener"]
     return batch.among("Kind", "Pronoun") & (counts[shift + batch["numbers"]] == counts[shift + first])
 
 

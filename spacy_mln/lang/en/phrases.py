@@ -16,7 +16,8 @@ from spacy_mln.lang.columns import (
     running_count,
     sets_within,
 )
-from spacy_mln.lang.common.mentions import agreement, each_one, groups_sharing, overlap
+from spacy_mln.lang.common.candidates import groups_sharing
+from spacy_mln.lang.common.mentions import agreement, each_one, overlap
 from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
 
