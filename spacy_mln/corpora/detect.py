@@ -51,7 +51,7 @@ def _by_content(lines: list[str]) -> str | None:
         return "webanno"
     if first.startswith("{") and re.search(r'"(sentences|tokens|clusters|doc_key)"\s*:', first):
         return "jsonl"
-    if first.split()[:3] == ["id", "text", "pronoun"]:
+    if "pronoun-offset" in first or first.split()[:3] == ["id", "text", "pronoun"]:
         return "gap"
     if any(conll2012.BEGIN.match(line) for line in lines):
         return "conll2012"

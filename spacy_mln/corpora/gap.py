@@ -1,5 +1,6 @@
 """Reads GAP (Webster et al. 2018): a text, a pronoun and two names that it may refer to."""
 
+import csv
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,15 +15,22 @@ def read(path: Path, language: str = "en") -> Iterator[Document]:
     lines = filled(read_lines(path))
     if not lines:
         return
-    header = [name.lower() for name in lines[0].columns()]
+    # The published files quote nothing; a spreadsheet's copy may.
+    separator = max("\t,;", key=lines[0].text.count)
+    quoted = separator != "\t" or '"' in lines[0].text
+
+    def cells_of(line: Line) -> list[str]:
+        """Not Line.columns: offsets count the spaces that a text starts with."""
+        return next(csv.reader([line.text], delimiter=separator)) if quoted else line.text.split("\t")
+
+    header = [name.strip().lower() for name in cells_of(lines[0])]
     if missing := [name for name in _COLUMNS if name.lower() not in header]:
         raise lines[0].error(f"the header lacks GAP's columns {', '.join(missing)}")
     needed = max(header.index(name.lower()) for name in _COLUMNS) + 1
     for line in lines[1:]:
-        # Not Line.columns: offsets count the spaces that a text starts with.
-        cells = line.text.split("\t")
+        cells = cells_of(line)
         if len(cells) < needed:
-            raise line.error(f"expected {len(header)} tab-separated columns, found {len(cells)}")
+            raise line.error(f"expected {len(header)} columns, as in the header, found {len(cells)}")
         yield _document(line, dict(zip(header, cells, strict=False)), language)
 
 
@@ -56,11 +64,12 @@ def _document(line: Line, row: dict[str, str], language: str) -> Document:
     text = row["text"]
     spans = []
     for role in ("pronoun", "a", "b"):
-        start = line.integer(row[f"{role}-offset"].strip(), f"the offset of {row[role]!r}")
-        if not row[role].strip() or not text.startswith(row[role], start):
-            raise line.error(f"the text does not have {row[role]!r} at offset {start}")
+        name = row[role].strip()
+        start = line.integer(row[f"{role}-offset"].strip(), f"the offset of {name!r}")
+        if not name or not text.startswith(name, start):
+            raise line.error(f"the text does not have {name!r} at offset {start}")
         label = role if role == "pronoun" else str(_truth(line, row[f"{role}-coref"])).lower()
-        spans.append((start, start + len(row[role]), label))
+        spans.append((start, start + len(name), label))
     words = CutText(text, tokenise(text, language), (edge for span in spans for edge in span[:2]))
     mentions = [words.mention(*span) for span in spans]
     document = Document(row["id"].strip(), words.nodes, spans={GAP: mentions})

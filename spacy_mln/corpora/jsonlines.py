@@ -91,7 +91,7 @@ def _annotate(line: Line, record: dict[str, Any], document: Document, predicted:
         if list(map(len, labels)) != list(map(len, chains)):
             raise line.error(complaint)
         chains = [
-            [Mention(each.nodes, label) for each, label in zip(chain, row, strict=True)]
+            [Mention(each.nodes, label.strip()) for each, label in zip(chain, row, strict=True)]
             for chain, row in zip(chains, labels, strict=True)
         ]
     document.set_chains(chains)

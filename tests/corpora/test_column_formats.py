@@ -1,3 +1,4 @@
+import csv
 import re
 import zipfile
 
@@ -84,6 +85,17 @@ def test_gap_cuts_tokens_at_its_offsets(save, read_one, spell):
     document = read_one(save("gap.tsv", GAP, tabs=False))
     assert spell(document, document.spans["gap"]) == ["her", "Eve Ray", "Ann"]
     assert [span.label for span in document.spans["gap"]] == ["pronoun", "false", "true"]
+
+
+@pytest.mark.parametrize(
+    ("separator", "quoting"), [(",", csv.QUOTE_MINIMAL), (";", csv.QUOTE_MINIMAL), ("\t", csv.QUOTE_ALL)]
+)
+def test_gap_as_a_spreadsheet_saves_it(save, read_one, separator, quoting):
+    clean = read_one(path := save("gap.tsv", GAP, tabs=False))
+    rows = [line.split("\t")[::-1] for line in GAP.strip().splitlines()]
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
+    assert read_one(path) == clean
 
 
 @pytest.mark.parametrize(
