@@ -201,6 +201,7 @@ commands:
       - "python -m benchmarks.accuracy '${vars.corpora}' --model training/litbank/model-best --only litbank --output metrics/litbank.json"
     deps: ["configs/coref.cfg", "corpus/litbank"]
     outputs: ["metrics/litbank.json"]
+    no_skip: true
 
   - name: convert-german
     help: "Write GerDraCor, Potsdam and MobIE as DocBin splits"
@@ -234,6 +235,7 @@ commands:
       - "python -m benchmarks.languages coref training/potsdam/model-last corpus/potsdam --rival ud_parsed --output metrics/potsdam.json"
     deps: ["configs/de_coref.cfg", "corpus/potsdam"]
     outputs: ["metrics/potsdam.json"]
+    no_skip: true
 
   - name: ship-german
     help: "Make the trained German resolver the one that spacy-mln ships"
@@ -319,6 +321,7 @@ commands:
       - "python -m benchmarks.languages entities training/nested/model-last corpus/litbank --output metrics/nested.json"
     deps: ["configs/nested_ner.cfg", "corpus/litbank"]
     outputs: ["metrics/nested.json"]
+    no_skip: true
 
   - name: papers-prepare
     help: "Read and parse the corpora of the papers' experiments. Needs spaCy's small English, German and Chinese pipelines"
