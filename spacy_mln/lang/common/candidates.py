@@ -14,18 +14,18 @@ from spacy_mln.lang.columns import distinct
 def recent_sharers(batch: Batch, asked: Sets, offered: Sets, most: int) -> np.ndarray:
     """Pairs, as `mention << 32 | earlier`: the last few mentions that offer each key a mention asks for."""
     columns = (np.ascontiguousarray(each, np.int32) for each in (*asked, *offered, batch["opener"]))
-    return _sharers(empty_table(len(offered.members)), *columns, most)
+    return _sharers(empty_table(len(offered.members)), most, *columns)
 
 
 @kernel
 def _sharers(
     latest: np.ndarray,
+    most: int,
     ask_bounds: np.ndarray,
     asks: np.ndarray,
     offer_bounds: np.ndarray,
     offers: np.ndarray,
     openers: np.ndarray,
-    most: int,
 ) -> np.ndarray:
     """`latest` maps a key to its last offer, counted from 1, and `earlier` leads on from there."""
     pairs, count = np.empty(most * len(asks), np.int64), 0
