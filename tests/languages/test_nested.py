@@ -52,3 +52,10 @@ def test_examples_without_the_key_are_refused():
     nlp.add_pipe("mln_ner", config={"spans_key": "other"})
     with pytest.raises(MlnError, match=r'doc.spans\["other"\]'):
         nlp.initialize(lambda: examples(nlp))
+
+
+@pytest.mark.parametrize("ending", ["York today", "Kent yesterday", "Milan tonight"])
+def test_an_english_mention_may_end_before_a_word_for_a_day(ending):
+    nlp = spacy.blank("en")
+    batch = nlp.add_pipe("mln_coref")._ready().batch([nlp.make_doc(f"We met the duke of {ending}.")])
+    assert batch["may_end"][5]

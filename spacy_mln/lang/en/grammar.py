@@ -55,7 +55,9 @@ observers["may_start"] = lambda batch: (
 @observers.add("may_end")
 def may_end(batch: Batch) -> np.ndarray:
     closed = batch.among("Tag", "Comma Period Conjunction Determiner Possessive Hyphen To Wh Preposition")
-    return ~closed & ~(batch.among("Role", "Modifier") & ~shifted(batch["Punctuation"], 1))
+    # Nothing modifies these, whatever role the tagger gives the word before them.
+    unmodified = batch["Punctuation"] | batch.among("Word", "today tonight tomorrow yesterday")
+    return ~closed & ~(batch.among("Role", "Modifier") & ~shifted(unmodified, 1))
 
 
 @observers.add("in_chunk")
