@@ -64,14 +64,10 @@ def token_counts(tagger: Any, examples: Sequence[Example]) -> np.ndarray:
 
 
 def trained(system: str, examples: Sequence[Example]) -> Any:
-    if system != "default":
-        tagger: Any = common.component(system)
-        return tagger.load(tagger.learn(examples))
-    tagger = common.blank("en").create_pipe("mln_ner")
-    tagger.initialize(lambda: examples)
-    for _ in range(common.DEFAULT_EPOCHS):
-        tagger.update(examples)
-    return tagger
+    if system == "default":
+        return common.train_default(common.blank("en").create_pipe("mln_ner"), examples)
+    tagger = common.component(system)
+    return tagger.load(tagger.learn(examples))
 
 
 @cache

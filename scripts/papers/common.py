@@ -72,6 +72,14 @@ def resolve(resolver: Resolver, lessons: Sequence[Lesson]) -> list[Chains]:
     return [chains_in(lesson.batch, resolver.resolve(lesson.batch)) for lesson in lessons]
 
 
+def train_default(own: Any, examples: Sequence[Example]) -> Any:
+    """Train `mln_ner` or `mln_coref`."""
+    own.initialize(lambda: examples)
+    for _ in range(DEFAULT_EPOCHS):
+        own.update(examples)
+    return own
+
+
 def default_model(
     examples: Sequence[Example], mentions: str | None, training: Sequence[Example] = (), **settings: Any
 ) -> list[Chains]:
@@ -79,9 +87,7 @@ def default_model(
     nlp = blank(examples[0].predicted.lang_)
     resolver: Any = nlp.create_pipe("mln_coref", config={"mentions": mentions, **settings})
     if training:
-        resolver.initialize(lambda: training)
-        for _ in range(DEFAULT_EPOCHS):
-            resolver.update(training)
+        train_default(resolver, training)
     found = resolver.predict([each.predicted for each in examples])
     return [[list(zip(chain.starts, chain.ends, strict=True)) for chain in chains] for chains in found]
 

@@ -16,7 +16,7 @@ class Metric(StrEnum):
     conll = "conll"
 
 
-def _tune_ranker(nlp: Any, resolver: Any, examples: list, metric: str, held_out: bool) -> tuple:
+def _tune_ranker(resolver: Any, examples: list, metric: str, held_out: bool) -> tuple:
     state = resolver.trained()
     tuned = resolver.system.tuned(resolver.reader, state, resolver.lessons(examples), metric, held_out)
     resolver.load(state | {"values": list(tuned.values)})
@@ -62,26 +62,20 @@ def tune(
         if not output.parent.is_dir():
             raise MlnError(f"{output}: the folder {output.parent} does not exist")
         nlp = spacy.load(model)
-        found: list[Any] = [
-            *(
-                (each, _tune_ranker, Metric.muc)
-                for _, each in nlp.pipeline
-                if isinstance(getattr(each, "system", None), Ranker)
-            ),
-            *(
-                (each, _tune_default, Metric.conll)
-                for _, each in nlp.pipeline
-                if isinstance(each, CorefResolver)
-            ),
-        ]
-        if not found:
+        rankers = (each for _, each in nlp.pipeline if isinstance(getattr(each, "system", None), Ranker))
+        defaults = (each for _, each in nlp.pipeline if isinstance(each, CorefResolver))
+        resolver: Any = next(rankers, None) or next(defaults, None)
+        if resolver is None:
             raise MlnError(f"{model} has no mln_coref, and no ranker such as configs/papers/purerank.cfg's")
-        resolver, tuner, usual = found[0]
-        metric = metric or usual
         examples = after_earlier_components(
             resolver, create_corpus(corpus, mentions=resolver.mentions)(nlp), nlp
         )
-        values, before, after = tuner(nlp, resolver, examples, metric.value, held_out)
+        if isinstance(resolver, CorefResolver):
+            metric = metric or Metric.conll
+            values, before, after = _tune_default(nlp, resolver, examples, metric.value, held_out)
+        else:
+            metric = metric or Metric.muc
+            values, before, after = _tune_ranker(resolver, examples, metric.value, held_out)
         nlp.to_disk(output)
     for name, value in values.items():
         typer.echo(f"{name:18}{value}")

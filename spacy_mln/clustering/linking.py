@@ -7,10 +7,10 @@ from spacy_mln.jit import kernel
 
 @kernel
 def follow_links(antecedents: np.ndarray) -> np.ndarray:
-    """The first mention of each one's chain. A mention with no antecedent names itself."""
-    roots = np.arange(len(antecedents))
-    for mention in range(len(roots)):
-        roots[mention] = roots[antecedents[mention]]
+    """The first item of each one's chain. An item with no antecedent names itself, or -1."""
+    roots = np.empty(len(antecedents), np.int64)
+    for item, earlier in enumerate(antecedents):
+        roots[item] = roots[earlier] if 0 <= earlier < item else item
     return roots
 
 

@@ -29,10 +29,12 @@ class Cluster:
         return f"{self.main.text}: [{', '.join(mention.text for mention in self.mentions)}]"
 
 
-def own_prefix(doc: Doc) -> str:
-    """The usual prefix or, if the Doc has no such chains, that of the first that mln_coref wrote."""
+def shown_keys(doc: Doc, prefix: str | None) -> list[str]:
+    """Without a prefix: the usual chains or, if the Doc has none, the first that mln_coref wrote."""
+    if (keys := chain_keys(doc, prefix or DEFAULT_PREFIX)) or prefix:
+        return keys
     ours = (key.rpartition("_")[0] for key, group in doc.spans.items() if "kinds" in group.attrs)
-    return DEFAULT_PREFIX if chain_keys(doc) else next(ours, DEFAULT_PREFIX)
+    return chain_keys(doc, next(ours, DEFAULT_PREFIX))
 
 
 def is_described(group: SpanGroup) -> bool:
@@ -49,7 +51,7 @@ def _cluster(number: int, group: SpanGroup) -> Cluster:
 
 
 def chain_groups(doc: Doc, prefix: str | None = None) -> list[SpanGroup]:
-    return [doc.spans[key] for key in chain_keys(doc, prefix or own_prefix(doc)) if len(doc.spans[key])]
+    return [doc.spans[key] for key in shown_keys(doc, prefix) if len(doc.spans[key])]
 
 
 def get_clusters(doc: Doc, prefix: str | None = None) -> list[Cluster]:

@@ -122,7 +122,7 @@ def from_doc(doc: Doc, default_name: str = "") -> Document:
         return [mention for mention in found if mention.nodes]
 
     keys = chain_keys(doc)
-    chained = set(chain_keys(doc))
+    chained = set(keys)
     document.spans = {key: mentions(doc.spans[key]) for key in doc.spans if key not in chained}
     document.set_chains((mentions(doc.spans[key]) for key in keys), old_keys=keys)
     for turn in document.spans.pop(SPEAKERS, []):

@@ -87,15 +87,6 @@ def chain_lengths(previous: np.ndarray) -> np.ndarray:
     return lengths
 
 
-@kernel
-def firsts_of(previous: np.ndarray) -> np.ndarray:
-    """Where the links from each item end."""
-    firsts = np.empty(len(previous), np.int32)
-    for item, earlier in enumerate(previous):
-        firsts[item] = firsts[earlier] if earlier >= 0 else item
-    return firsts
-
-
 def distinct(values: np.ndarray) -> np.ndarray:
     values = np.sort(values)
     return values[np.append(True, values[1:] != values[:-1])[: len(values)]]

@@ -10,7 +10,7 @@ from spacy_mln.errors import MlnError
 from spacy_mln.jit import kernel
 from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.columns import cover, first_true, previous_with, sequence_keys, sets_within
-from spacy_mln.lang.common.mentions import Spans
+from spacy_mln.lang.common.mentions import Spans, known_agreement
 from spacy_mln.lang.plugin import Observers
 
 observers = Observers()
@@ -44,11 +44,6 @@ def holds(batch: Batch, name: str, values: str) -> np.ndarray:
     count = batch.size("mention")
     found = pair_values(batch, name, *np.indices((count, count)).reshape(2, -1))
     return np.isin(found, batch.symbols(name).ids(values.split())).reshape(count, count)
-
-
-def _known_agreement(batch: Batch, name: str) -> Agreement:
-    known = np.where(batch.among(name, "Unknown"), -1, batch.column(name)).astype(np.int32)
-    return Agreement(known, known)
 
 
 def _head_texts(batch: Batch, column: str) -> list[str]:
@@ -107,8 +102,8 @@ def gender_match(batch: Batch) -> Agreement:
 
 
 observers["IsDemonstrative"] = lambda batch: batch.among("Form", "Pointed This These")
-observers["NumberMatch"] = lambda batch: _known_agreement(batch, "Number")
-observers["ClassMatch"] = lambda batch: _known_agreement(batch, "SemanticClass")
+observers["NumberMatch"] = known_agreement("Number")
+observers["ClassMatch"] = known_agreement("SemanticClass")
 
 
 @observers.add("wording")

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_mln.components.clusters import own_prefix
+from spacy_mln.components.clusters import shown_keys
 from spacy_mln.components.coref import CorefResolver
 from spacy_mln.components.ner import EntityTagger
 from spacy_mln.corpora.chains import chain_keys
@@ -20,9 +20,9 @@ _MOST_ENTITIES = 50  # in a document, least certain first: each one takes a pass
 
 
 def add_reasons(side: Side, doc: Doc, nlp: Language, prefix: str | None) -> None:
-    shown_keys = chain_keys(doc, prefix or own_prefix(doc))
+    shown = shown_keys(doc, prefix)
     for _, component in nlp.pipeline:
-        if isinstance(component, CorefResolver) and chain_keys(doc, component.prefix) == shown_keys:
+        if isinstance(component, CorefResolver) and chain_keys(doc, component.prefix) == shown:
             found = {(each.span.start, each.span.end): each for each in component.explain_all(doc)}
             for mark in side.mentions:
                 if explanation := found.get((mark.span.start, mark.span.end)):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from spacy_mln.clustering.linking import follow_links
 from spacy_mln.engine.lifted.evidence import Symbols
-from spacy_mln.lang.columns import firsts_of, flagged, previous_with, sets_within
+from spacy_mln.lang.columns import flagged, previous_with, sets_within
 from spacy_mln.lang.common.candidates import recent_sharers
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
@@ -50,5 +51,5 @@ def test_flags_ignore_missing_values_and_later_symbols(seed):
 
 def test_links_lead_to_the_first_item_with_a_key(seed):
     keys = np.random.default_rng(seed).integers(0, 8, 50).astype(np.int32)
-    firsts = firsts_of(previous_with(keys, np.zeros_like(keys)))
+    firsts = follow_links(previous_with(keys, np.zeros_like(keys)))
     assert firsts.tolist() == list(map(keys.tolist().index, keys))

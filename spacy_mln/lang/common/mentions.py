@@ -104,6 +104,16 @@ def agreement(column: str) -> Callable[[Batch], Agreement]:
     return lambda batch: Agreement(batch.column(column), batch.column(column))
 
 
+def known_agreement(column: str) -> Callable[[Batch], Agreement]:
+    """As `agreement`, where the constant Unknown is no value."""
+
+    def observe(batch: Batch) -> Agreement:
+        known = np.where(batch.among(column, "Unknown"), -1, batch.column(column)).astype(np.int32)
+        return Agreement(known, known)
+
+    return observe
+
+
 def overlap(sets: str) -> Callable[[Batch], Overlap]:
     return lambda batch: Overlap(batch[sets], batch[sets])
 

@@ -3,9 +3,10 @@
 import numpy as np
 from spacy.attrs import SENT_START, SPACY
 
+from spacy_mln.clustering.linking import follow_links
 from spacy_mln.engine.lifted.evidence import Coded, Gap
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import at, first_true, firsts_of, previous_with, running_count, scale
+from spacy_mln.lang.columns import at, first_true, previous_with, running_count, scale
 from spacy_mln.lang.plugin import Observers
 
 observers = Observers()
@@ -116,7 +117,7 @@ def sentence_case(batch: Batch) -> Coded:
 def word_in_document(batch: Batch) -> np.ndarray:
     """A number for each word of each Doc, stop words and punctuation aside."""
     content = np.where(batch["Stop"] | batch["Punctuation"], -1, batch.column("Word"))
-    return np.where(content < 0, -1, firsts_of(previous_with(content, batch.documents)))
+    return np.where(content < 0, -1, follow_links(previous_with(content, batch.documents)))
 
 
 def _elsewhere(batch: Batch, flags: np.ndarray) -> np.ndarray:

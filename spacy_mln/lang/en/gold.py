@@ -2,18 +2,16 @@
 
 from spacy.tokens import Doc, Span, Token
 
-_TAGS = {
-    treebank: ours
-    for ours, group in {
-        "Noun": "NN", "Nouns": "NNS", "Name": "NNP", "Names": "NNPS", "Pronoun": "PRP", "Possessive": "PRP$",
-        "Clitic": "POS", "Determiner": "DT PDT", "Adjective": "JJ JJR JJS AFX", "Numeral": "CD $",
-        "Adverb": "RB RBR RBS RP", "Preposition": "IN", "To": "TO", "Conjunction": "CC",
-        "Wh": "WDT WP WP$ WRB", "Base": "VB", "Finite": "VBD VBP VBZ MD", "Gerund": "VBG",
-        "Participle": "VBN", "Comma": ", :", "Period": ".", "Bracket": "-LRB- -RRB- `` ''", "Hyphen": "HYPH",
-        "Other": "UH FW SYM LS GW EX ADD NFP XX",
-    }.items()
-    for treebank in group.split()
-}  # fmt: skip
+from spacy_mln.lang.tables import by_member
+
+_TAGS = by_member({
+    "Noun": "NN", "Nouns": "NNS", "Name": "NNP", "Names": "NNPS", "Pronoun": "PRP", "Possessive": "PRP$",
+    "Clitic": "POS", "Determiner": "DT PDT", "Adjective": "JJ JJR JJS AFX", "Numeral": "CD $",
+    "Adverb": "RB RBR RBS RP", "Preposition": "IN", "To": "TO", "Conjunction": "CC",
+    "Wh": "WDT WP WP$ WRB", "Base": "VB", "Finite": "VBD VBP VBZ MD", "Gerund": "VBG",
+    "Participle": "VBN", "Comma": ", :", "Period": ".", "Bracket": "-LRB- -RRB- `` ''", "Hyphen": "HYPH",
+    "Other": "UH FW SYM LS GW EX ADD NFP XX",
+})  # fmt: skip
 _NOMINAL_ROLES = {
     "nsubj": "Subject", "obj": "Object", "iobj": "Object", "obl": "Oblique", "nmod": "Complement",
     "compound": "Modifier", "flat": "Modifier", "nummod": "Modifier", "amod": "Modifier",

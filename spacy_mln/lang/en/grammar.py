@@ -2,17 +2,10 @@
 
 import numpy as np
 
+from spacy_mln.clustering.linking import follow_links
 from spacy_mln.engine.lifted.evidence import Coded
 from spacy_mln.lang.batch import Batch
-from spacy_mln.lang.columns import (
-    at,
-    first_after,
-    first_true,
-    firsts_of,
-    last_before,
-    previous_with,
-    running_count,
-)
+from spacy_mln.lang.columns import at, first_after, first_true, last_before, previous_with, running_count
 from spacy_mln.lang.common.tokens import count_between, shifted
 from spacy_mln.lang.plugin import Observers
 
@@ -97,7 +90,7 @@ def governor(batch: Batch) -> np.ndarray:
 def bond(batch: Batch) -> Coded:
     """How the Doc goes on after this word elsewhere: always with the same next word, sometimes, or never."""
     words, following = batch["word_in_document"] + 1, at(batch.column("Word"), batch["Next"])
-    pairs = firsts_of(previous_with(np.where(words > 0, following + 1, -1), words))
+    pairs = follow_links(previous_with(np.where(words > 0, following + 1, -1), words))
     others, alike = np.bincount(words)[words] - 1, np.bincount(pairs)[pairs] - 1
     cases = {"Stop": words == 0, "Unseen": others == 0, "Never": alike == 0, "Always": alike == others}
     return first_true(cases, "Sometimes")

@@ -1,13 +1,14 @@
 """Closed classes of English words."""
 
+from spacy_mln.lang.tables import by_member
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PRONOUNS = {
-    word: family
-    for family, words in {
+PRONOUNS = by_member(
+    {
         "I": "i me my mine myself",
         "We": "we us our ours ourselves ourself",
         "You": "you your yours yourself yourselves thou thee thy thine thyself ye ya y'all u",
@@ -15,9 +16,8 @@ PRONOUNS = {
         "She": "she her hers herself",
         "It": "it its itself",
         "They": "they them their theirs themselves themself 'em em",
-    }.items()
-    for word in words.split()
-}
+    }
+)
 DEMONSTRATIVES = _words("this that these those")
 PLURAL_WORDS = _words("these those both many several few others some all most people police two three")
 FUNCTION_WORDS = _words("the a an this that these those 's ' of and in for to my our your his her its their")

@@ -4,20 +4,19 @@ import re
 
 from spacy_mln.engine.lifted.evidence import Coded
 from spacy_mln.lang.plugin import Observers
+from spacy_mln.lang.tables import by_member
 from spacy_mln.lang.ud.usage import listed
 from spacy_mln.lang.words import Words
 
 words = Observers()
-_IRREGULAR = {
-    word: form
-    for form, group in {
+_IRREGULAR = by_member(
+    {
         "FirstSingular": "ho so do sto ero fui feci dissi vidi ebbi",
         "SecondSingular": "sei hai sai fai vai stai dai puoi vuoi eri devi",
         "Singular": "è ha sa fa va sta dà fu può era",
         "FirstOrPlural": "sono",
-    }.items()
-    for word in group.split()
-}
+    }
+)
 # The first that fits. A clitic may follow an infinitive or a gerund.
 _ENDINGS = {
     "Gerund": r"[ae]ndo(?:\w{2,6})?",

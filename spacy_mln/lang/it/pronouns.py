@@ -10,13 +10,13 @@ from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.columns import at, first_true
 from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
+from spacy_mln.lang.tables import by_member
 from spacy_mln.lang.ud.agreement import having
 from spacy_mln.lang.ud.grammar import SPEECH
 
 words, observers = Observers(), Observers()
-_REFERENTS = {
-    word: referent
-    for referent, group in {
+_REFERENTS = by_member(
+    {
         "FirstSingular": "io me mi m' mio mia miei mie",
         "FirstPlural": "noi ci ce nostro nostra nostri nostre",
         "SecondSingular": "tu te ti t' tuo tua tuoi tue",
@@ -26,9 +26,8 @@ _REFERENTS = {
         "Plural": "loro essi esse li",
         "Singular": "suo sua suoi sue l' glie glielo gliela glieli gliele gliene",
         "Uninflected": "si se sé s' ne",
-    }.items()
-    for word in group.split()
-}
+    }
+)
 _UNSTRESSED = "mi m' ti t' ci vi lo la li le l' gli si s' ne glielo gliela glieli gliele gliene"
 _CLITICS = frozenset(_UNSTRESSED.split())
 # An infinitive or a gerund, then one clitic or two: "vederlo", "dandoglielo".

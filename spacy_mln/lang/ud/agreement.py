@@ -5,6 +5,7 @@ import numpy as np
 from spacy_mln.engine.lifted.evidence import Agreement, Coded, Gap
 from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.columns import at, bucket, first_after, first_true, last_before, running_count, scale
+from spacy_mln.lang.common.mentions import known_agreement
 from spacy_mln.lang.plugin import Observers
 from spacy_mln.lang.ud.usage import groups_of, total
 
@@ -40,13 +41,8 @@ observers["Gender"] = lambda batch: _feature(
 )
 
 
-def _known_agreement(batch: Batch, name: str) -> Agreement:
-    known = np.where(batch.among(name, "Unknown"), -1, batch.column(name)).astype(np.int32)
-    return Agreement(known, known)
-
-
-observers["Numbers"] = lambda batch: _known_agreement(batch, "Number")
-observers["Genders"] = lambda batch: _known_agreement(batch, "Gender")
+observers["Numbers"] = known_agreement("Number")
+observers["Genders"] = known_agreement("Gender")
 observers["same_head_group"] = lambda batch: groups_of(batch["HeadWord"], batch["mention_document"])
 observers["Prominence"] = lambda batch: bucket(total(batch["same_head_group"]), [1, 2, 3, 5, 10, 25])
 

@@ -5,6 +5,8 @@ from functools import partial
 
 from spacy.tokens import Doc, Span, Token
 
+from spacy_mln.lang.tables import by_member
+
 _PARTS_OF_SPEECH = {
     "NOUN": "Noun", "PROPN": "Name", "ADJ": "Adjective", "NUM": "Numeral", "ADV": "Adverb",
     "ADP": "Adposition", "CCONJ": "Conjunction", "SCONJ": "Subordinator", "AUX": "Auxiliary",
@@ -15,17 +17,13 @@ _PERSONS = {"1": "First", "2": "Second"}
 _NUMBERS = {"Sing": "Singular", "Plur": "Plural", "Dual": "Plural"}
 _GENDERS = {"Masc": "Masculine", "Fem": "Feminine", "Neut": "Neuter"}
 # With the older names that spaCy's English and Chinese parsers use.
-_ROLES = {
-    relation: role
-    for role, relations in {
-        "Subject": "nsubj nsubjpass", "Object": "obj iobj dobj dative", "Oblique": "obl pobj nmod:prep",
-        "Complement": "nmod", "Possessor": "poss nmod:poss det:poss nmod:assmod", "Conjunct": "conj",
-        "Modifier": "det amod nummod compound flat name clf", "Apposition": "appos", "Vocative": "vocative",
-        "Expletive": "expl", "Clause": "root ccomp xcomp advcl csubj parataxis attr",
-        "NounClause": "acl relcl", "Link": "case mark cc prep",
-    }.items()
-    for relation in relations.split()
-}  # fmt: skip
+_ROLES = by_member({
+    "Subject": "nsubj nsubjpass", "Object": "obj iobj dobj dative", "Oblique": "obl pobj nmod:prep",
+    "Complement": "nmod", "Possessor": "poss nmod:poss det:poss nmod:assmod", "Conjunct": "conj",
+    "Modifier": "det amod nummod compound flat name clf", "Apposition": "appos", "Vocative": "vocative",
+    "Expletive": "expl", "Clause": "root ccomp xcomp advcl csubj parataxis attr",
+    "NounClause": "acl relcl", "Link": "case mark cc prep",
+})  # fmt: skip
 
 
 def tag(token: Token) -> str:

@@ -6,20 +6,17 @@ from spacy_mln.lang.batch import Batch
 from spacy_mln.lang.columns import last_before
 from spacy_mln.lang.common.tokens import shifted
 from spacy_mln.lang.plugin import Observers
+from spacy_mln.lang.tables import by_member
 from spacy_mln.lang.ud import analyses
 from spacy_mln.lang.ud.usage import total
 
 words, observers = Observers(), Observers()
-_PRONOUNS = {
-    word: referent
-    for referent, group in {
-        "FirstSingular": "我 俺 咱 本人", "FirstPlural": "我们 咱们 我俩 我們",
-        "SecondSingular": "你 您 妳", "SecondPlural": "你们 你俩 你們",
-        "MasculineSingular": "他", "FeminineSingular": "她", "NeuterSingular": "它",
-        "Plural": "他们 她们 它们 他俩 他們 她們 它們", "Singular": "对方 對方",
-    }.items()
-    for word in group.split()
-}  # fmt: skip
+_PRONOUNS = by_member({
+    "FirstSingular": "我 俺 咱 本人", "FirstPlural": "我们 咱们 我俩 我們",
+    "SecondSingular": "你 您 妳", "SecondPlural": "你们 你俩 你們",
+    "MasculineSingular": "他", "FeminineSingular": "她", "NeuterSingular": "它",
+    "Plural": "他们 她们 它们 他俩 他們 她們 它們", "Singular": "对方 對方",
+})  # fmt: skip
 _MALE, _FEMALE = frozenset("男父爸哥弟兄叔爷郎"), frozenset("女母妈姐妹姨婆娘妻")
 
 
