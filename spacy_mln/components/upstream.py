@@ -12,8 +12,13 @@ def after_earlier_components(own: object, examples: Iterable[Example], nlp: Lang
     copies = [Example(example.predicted.copy(), example.reference) for example in examples]
     if nlp is None:
         return copies
-    # `spacy train` disables its frozen components while it initializes the others.
-    running = {*nlp.pipe_names, *nlp.config["training"].get("frozen_components", ())}
+    # `spacy train` disables its frozen and its sourced components while it initializes the others.
+    training = nlp.config["training"]
+    running = {
+        *nlp.pipe_names,
+        *training.get("frozen_components", ()),
+        *training.get("annotating_components", ()),
+    }
     for name, component in takewhile(lambda each: each[1] is not own, nlp.components):
         for example in copies if name in running else ():
             example.predicted = component(example.predicted)

@@ -44,6 +44,14 @@ class Additions:
             self.files[path.as_posix()] = read_text(path)
         return self.files[path.as_posix()]
 
+    def append(self, formulas: str) -> str:
+        """The `rules` setting that adds these formulas. For a file, they go into the copy that is saved."""
+        if not names_a_file(self.rules):
+            return "\n".join(filter(None, [self.rules, formulas]))
+        path = Path(self.rules)
+        self.files[path.as_posix()] = f"{self._read(path)}\n{formulas}"
+        return self.rules
+
     def parse(self, base: Rules, item_type: str) -> Rules:
         """The rules. An own predicate that they do not declare is a flag on `item_type`."""
         for name in self.evidence:

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from scripts.induce_formulas import FOLDS, Residuals, conditions, formula_of, induce
 from spacy_mln.cli import app
+from spacy_mln.components.upstream import after_earlier_components
 from spacy_mln.corpora.chains import character_chains
 from spacy_mln.engine.lifted.planning import ITEM, PAIR
 from spacy_mln.logic.parser import parse_rules
@@ -80,3 +81,27 @@ def test_each_condition_of_the_ranker_is_written_as_a_formula_that_parses(nlp):
     assert "!Pronoun(m) ^ a != m => Antecedent(m, a)" in texts
     declared = Rules(predicates=model.rulebook.predicates)
     assert len(parse_rules("\n".join(texts), "induced", base=declared).formulas) == len(texts)
+
+
+def test_tune_keeps_rules_that_come_from_a_file(pipeline, tmp_path):
+    (rules := tmp_path / "own.mln").write_text('Text(m, "Anna") ^ Text(n, "the winner") => Coref(m, n).')
+    nlp = pipeline("mln_coref", rules=str(rules))
+    text = "Anna won. We met the winner. The prize was big, and it was gold."
+    gold = marked(nlp, text)
+    gold.spans["coref_clusters_1"] = [gold[0:1], gold[5:7]]
+    DocBin(docs=[gold]).to_disk(tmp_path / "dev.spacy")
+    nlp.to_disk(tmp_path / "model")
+    before = rules.read_text()
+    paths = (str(tmp_path / name) for name in ("model", "dev.spacy", "tuned"))
+    assert CliRunner().invoke(app, ["tune", *paths, "--held-out"]).exit_code == 0
+    assert character_chains(spacy.load(tmp_path / "tuned")(text)) == character_chains(gold)
+    assert rules.read_text() == before
+
+
+def test_a_sourced_component_that_goes_on_training_still_annotates_first():
+    nlp = spacy.blank("en", config={"training": {"annotating_components": ["sentencizer"]}})
+    nlp.add_pipe("sentencizer")
+    own = nlp.add_pipe("merge_entities")
+    with nlp.select_pipes(disable=["sentencizer"]):
+        [example] = after_earlier_components(own, [Example.from_dict(nlp.make_doc("One. Two."), {})], nlp)
+    assert len(list(example.predicted.sents)) == 2
