@@ -164,7 +164,9 @@ class Batch(Observations):
 
     def among(self, name: str, values: str) -> np.ndarray:
         """Whether each item's value is one of `values`, which spaces separate."""
-        column, wanted = self.column(name), self.symbols(name).wanted(values)
+        column, symbols = self.column(name), self.symbols(name)
+        if values.isalnum():
+            return column == symbols.id(values)
         if len(column) < 500:  # numpy starts sooner than a kernel
-            return wanted.take(column.view(np.uint32), mode="clip")
-        return flagged(column, wanted)
+            return symbols.wanted(values).take(column.view(np.uint32), mode="clip")
+        return flagged(column, symbols.wanted(values))

@@ -1,14 +1,17 @@
 """Small steps on columns, which observers are made of."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from spacy_mln.engine.lifted.keys import empty_table, find
 from spacy_mln.engine.lifted.observations import Coded, Sets
-from spacy_mln.engine.lifted.problems import bounds_of, ranges
+from spacy_mln.engine.lifted.problems import ranges
 from spacy_mln.jit import borrowing, kernel
+
+_ZERO, _SIGN = np.array(0, np.int8), np.array(31, np.int8)  # numpy takes as long again to convert an int
 
 
 def at(column: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -16,7 +19,11 @@ def at(column: np.ndarray, items: np.ndarray) -> np.ndarray:
     if not len(column):
         return np.full(len(items), False if column.dtype == bool else -1, column.dtype)
     values = column.take(items)
-    return values & (items >= 0) if values.dtype.kind == "b" else values | (items >> 31)
+    return values & (items >= _ZERO) if values.dtype.kind == "b" else values | (items >> _SIGN)
+
+
+def no_values(count: int) -> np.ndarray:
+    return np.full(count, -1, np.int32)
 
 
 def first_true(cases: Mapping[str, np.ndarray], otherwise: str | None = None) -> Coded:
@@ -68,28 +75,37 @@ def scale(steps: Sequence[int], lowest: int = 0) -> tuple[str, ...]:
 
 
 def bucket(values: np.ndarray, steps: Sequence[int]) -> Coded:
-    return Coded(np.array(steps).searchsorted(values, side="right") - 1, tuple(map(str, steps)))
+    edges, names = _buckets(*steps)
+    return Coded(edges.searchsorted(values, side="right") - 1, names)
+
+
+@cache
+def _buckets(*steps: int) -> tuple[np.ndarray, tuple[str, ...]]:
+    return np.array(steps), tuple(map(str, steps))
 
 
 def running_count(flags: np.ndarray) -> np.ndarray:
     return np.add.accumulate(flags, dtype=np.int32)
 
 
-@kernel
 def last_before(flags: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """For each item, the nearest earlier one of its group that is flagged, or -1."""
-    nearest, found = np.empty(len(flags), np.int32), -1
-    for item in range(len(flags)):
-        if groups[item] != groups[max(item - 1, 0)]:
-            found = -1
-        nearest[item] = found
-        found = item if flags[item] else found
-    return nearest
+    return _nearest(flags, groups, False)
 
 
 def first_after(flags: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    nearest = last_before(flags[::-1].copy(), groups[::-1].copy())[::-1]
-    return (len(flags) - 1 - nearest) | (nearest >> 31)
+    return _nearest(np.ascontiguousarray(flags), np.ascontiguousarray(groups), True)
+
+
+@kernel
+def _nearest(flags: np.ndarray, groups: np.ndarray, later: bool) -> np.ndarray:
+    nearest, found, last = np.empty(len(flags), np.int32), -1, 0
+    for turn in range(len(flags)):
+        item = len(flags) - 1 - turn if later else turn
+        found = found if groups[item] == groups[last] else -1
+        nearest[item], last = found, item
+        found = item if flags[item] else found
+    return nearest
 
 
 @kernel
@@ -104,17 +120,18 @@ def shifted_within(flags: np.ndarray, groups: np.ndarray, by: int) -> np.ndarray
 
 def previous_with(keys: np.ndarray, groups: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
     """For each item, the nearest earlier one of its group with its key, among `sources`. -1 is no key."""
-    joined = (groups.astype(np.int64) << 32 | keys) + 1
+    sources = keys >= _ZERO if sources is None else sources
+    table = empty_table(int(np.count_nonzero(sources)))
     return _previous(
-        empty_table(int(np.count_nonzero(joined))), joined, keys >= 0 if sources is None else sources
+        table, np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(groups, np.int64), sources
     )
 
 
 @kernel
-def _previous(table: np.ndarray, keys: np.ndarray, sources: np.ndarray) -> np.ndarray:
+def _previous(table: np.ndarray, keys: np.ndarray, groups: np.ndarray, sources: np.ndarray) -> np.ndarray:
     previous = np.empty(len(keys), np.int32)
-    for item, key in enumerate(keys):
-        previous[item] = -1
+    for item in range(len(keys)):
+        previous[item], key = -1, (groups[item] << 32 | keys[item]) + 1
         if key > 0:
             found = find(table, key)
             previous[item] = table[found, 1] - 1
@@ -158,20 +175,21 @@ def total(groups: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
 
 def each_one(keys: np.ndarray) -> Sets:
     """Sets of one key, or of none where it is -1."""
-    return Sets(bounds_of(held := keys >= 0).astype(np.int32), keys[held].astype(np.int32, copy=False))
+    items = np.arange(len(keys), dtype=np.int32)
+    return Sets(*_sets_within(np.ascontiguousarray(keys, np.int32), items, items))
 
 
 def sets_within(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> Sets:
     """The distinct values, other than -1, from each first to each last position."""
-    values, first, last = (np.ascontiguousarray(each, np.int32) for each in (values, first, last))
-    return Sets(*_sets_within(values, first, last, int(np.maximum(last - first + 1, 0).sum())))
+    return Sets(*_sets_within(*[np.ascontiguousarray(each, np.int32) for each in (values, first, last)]))
 
 
 @kernel
-def _sets_within(
-    values: np.ndarray, first: np.ndarray, last: np.ndarray, room: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _sets_within(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     end: Any
+    room = 0
+    for item in range(len(first)):
+        room += max(last[item] - first[item] + 1, 0)
     bounds, members, end = np.empty(len(first) + 1, np.int32), np.empty(room, np.int32), np.int64(0)
     for item in range(len(first)):
         bounds[item] = end

@@ -82,6 +82,10 @@ class Observers:
         """For what spelling alone decides. The function sees each word once."""
         return self._add(declaration, function, of_words=True)
 
+    def of_shapes(self, declaration: str, function: Callable[[Words], Any]) -> Column:
+        """`of_words`, for what is the same in "Paris" and "Milan", and in "2024" and "1999"."""
+        return self.of_words(declaration, lambda new: new.by_shape(function))
+
     def refine(self, observer: Observer[Any]) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
         """A decorator for a language's own way to observe what is declared already."""
 

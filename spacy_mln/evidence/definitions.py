@@ -15,6 +15,7 @@ from spacy_mln.evidence.declarations import Observer
 from spacy_mln.logic.spelling import unknown_name
 
 ITEM_SORTS = frozenset({"token", "head", "mention", "quotation"})
+_FLAGS = np.dtype(bool)
 Test = Callable[[Batch], np.ndarray]
 
 
@@ -51,6 +52,11 @@ def _links(tests: Mapping[str, Test], batch: Batch) -> np.ndarray:
     return choose([test(batch) for test in tests.values()], [batch[link] for link in tests], -1)
 
 
+def _has_value(name: str, batch: Batch) -> np.ndarray:
+    found = batch[name]
+    return found if getattr(found, "dtype", None) is _FLAGS else batch.column(name) >= 0
+
+
 def _condition(condition: Any, sort: str, known: Mapping[str, Observer[Any]]) -> Test:
     if isinstance(condition, bool):
         return lambda batch: np.full(batch.size(sort), condition)
@@ -74,7 +80,7 @@ def _test(name: str, wanted: Any, sort: str, known: Mapping[str, Observer[Any]])
     if own not in (sort, "") or len(value) > 1:
         raise MlnError(f"{name} is not about one {sort}")
     if isinstance(wanted, bool):
-        return lambda batch: (batch.column(name) >= 0) == wanted
+        return partial(_has_value, name) if wanted else lambda batch: ~_has_value(name, batch)
     if value and value[0] in ITEM_SORTS:
         linked = _condition(wanted, value[0], known)
         return lambda batch: at(linked(batch), batch[name])

@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import repeat
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,11 @@ from spacy_mln.engine.lifted.keys import empty_table, find, with_room
 from spacy_mln.engine.lifted.observations import Coded, Symbols
 from spacy_mln.evidence.lexicon import Lexicon
 from spacy_mln.jit import kernel
+
+_ALIKE = bytes.maketrans(
+    (ascii_lowercase + ascii_uppercase + digits).encode(), b"a" * 26 + b"A" * 26 + b"0" * 10
+)
+_FEWEST_BY_SHAPE = 200
 
 
 class Words:
@@ -24,14 +31,35 @@ class Words:
 
     @cached_property
     def lowers(self) -> list[str]:
-        return [text.lower().replace("’", "'") for text in self.texts]
+        return list(map(str.replace, map(str.lower, self.texts), repeat("’"), repeat("'")))
+
+    @cached_property
+    def _shapes(self) -> tuple["Words", list[int]]:
+        """The distinct words that are left once all ASCII letters of a case are alike, and all digits."""
+        shapes = b"\xff".join(map(str.encode, self.texts)).translate(_ALIKE).split(b"\xff")
+        numbers = {shape: number for number, shape in enumerate(dict.fromkeys(shapes))}
+        distinct = Words(list(map(bytes.decode, numbers)), self.lexicon, self.stop_words)
+        return distinct, list(map(numbers.__getitem__, shapes))
+
+    def by_shape(self, function: Callable[["Words"], Any]) -> Any:
+        """What the function gives, if it cannot tell one ASCII letter or digit from another of its kind."""
+        if len(self.texts) < _FEWEST_BY_SHAPE:
+            return function(self)
+        values, rows = function(self._shapes[0]), self._shapes[1]
+        return list(map(values.__getitem__, rows)) if isinstance(values, list) else values[self._shape_rows]
+
+    @cached_property
+    def _shape_rows(self) -> np.ndarray:
+        return np.array(self._shapes[1])
 
     @cached_property
     def _rows(self) -> np.ndarray:
         rows = self.lexicon.rows(self.texts)
         for respell in (str.capitalize, str.lower):
             if len(missing := (rows < 0).nonzero()[0]):
-                rows[missing] = self.lexicon.rows([respell(self.texts[word]) for word in missing.tolist()])
+                rows[missing] = self.lexicon.rows(
+                    list(map(respell, map(self.texts.__getitem__, missing.tolist())))
+                )
         return rows
 
     def listed(self, column: str) -> Coded:
@@ -75,7 +103,7 @@ class WordTable:
             self._table = with_room(self._table, known + most_new)
             rows, new = _number(self._table, orths.astype(np.int64), known)
             if len(new):
-                self._fresh = self.words([strings[orth] for orth in new.view(np.uint64).tolist()])
+                self._fresh = self.words(list(map(strings.__getitem__, new.view(np.uint64).tolist())))
                 self.texts += self._fresh.texts
         return rows
 

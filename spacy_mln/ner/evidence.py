@@ -22,9 +22,12 @@ observers.declare("EntityType(label, entity) // ORG for B-ORG; O for O")
 observers.declare("Position(label, position) // B, I, L, U or O")
 observers.declare("Open(label) // B or I: the span goes on")
 observers.declare("Continues(label) // I or L: the span has begun")
-taken = observers.let(
-    "taken(token)", lambda batch: np.isin(batch.attributes[ENT_IOB][batch.kept], (INSIDE_IOB, BEGIN_IOB))
-)
+
+
+@observers.add("taken(token)")
+def taken(batch: Batch) -> np.ndarray:
+    marks = batch.attributes[ENT_IOB][batch.kept]
+    return (marks == INSIDE_IOB) | (marks == BEGIN_IOB)
 
 
 @observers.add("Text(token, text)")

@@ -9,14 +9,15 @@ from typing import Any
 import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
+from spacy_mln.coref.results.grouping import GroupMaker
 from spacy_mln.coref.results.notes import (
     Note,
     Place,
     are_intact,
     noted_prefixes,
     notes_key,
+    notes_of,
     read_notes,
-    write_notes,
 )
 from spacy_mln.corpora.chains import NOTES, chain_keys
 from spacy_mln.errors import MlnError
@@ -94,7 +95,8 @@ def _mend_chains(doc: Doc, prefix: str) -> None:
             edited.append(([_span(doc, place) for place in places], {}))
     for number, (spans, attrs) in enumerate(described + edited, 1):
         groups[f"{prefix}_{number}"] = SpanGroup(doc, name=f"{prefix}_{number}", spans=spans, attrs=attrs)
-    write_notes(doc, prefix, (([span.start for span in spans], attrs) for spans, attrs in described))
+    chains = (([span.start for span in spans], attrs) for spans, attrs in described)
+    groups[notes_key(prefix)] = notes_of(GroupMaker(doc), prefix, chains)
 
 
 def _describes(note: Note, mentions: list[Place]) -> bool:

@@ -6,11 +6,13 @@ So one group has a span that opens each Doc, then for each chain its main mentio
 
 import zlib
 from collections.abc import Iterable, Sequence
+from operator import add
 from typing import Any, NamedTuple
 
 from spacy.attrs import IDX
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, SpanGroup
 
+from spacy_mln.coref.results.grouping import GroupMaker
 from spacy_mln.corpora.chains import DEFAULT_PREFIX, NOTES
 
 _DOC, _MAIN = "Doc", "Main"
@@ -42,33 +44,32 @@ def noted_prefixes(doc: Doc) -> list[str]:
     return [key[len(NOTES) + 1 :] or DEFAULT_PREFIX for key in doc.spans if key.startswith(NOTES)]
 
 
-def write_notes(doc: Doc, prefix: str, chains: Iterable[tuple[Sequence[int], dict[str, Any]]]) -> None:
+def notes_of(
+    make_group: GroupMaker, prefix: str, chains: Iterable[tuple[Sequence[int], dict[str, Any]]]
+) -> SpanGroup:
     """A chain is the first token of each mention, and the attributes of its group."""
-    spans, scores = [Span(doc, 0, 1, _DOC)], [1.0]
+    rows, scores = [(0, 1, _DOC, "")], [1.0]
     for starts, attrs in chains:
         place, start, end, capital = attrs["main"]
-        details = f"{attrs['language']} {place} {capital}"
-        spans.append(Span(doc, starts[place] + start, starts[place] + end, _MAIN, kb_id=details))
+        rows.append(
+            (starts[place] + start, starts[place] + end, _MAIN, f"{attrs['language']} {place} {capital}")
+        )
         scores += [1.0, *attrs["scores"]]
-        spans += [
-            Span(doc, first + head, first + head + 1, kind, kb_id=str(score))
-            for first, head, kind, score in zip(
-                starts, attrs["heads"], attrs["kinds"], attrs["scores"], strict=True
-            )
+        heads = map(add, starts, attrs["heads"])
+        rows += [
+            (head, head + 1, kind, str(score))
+            for head, kind, score in zip(heads, attrs["kinds"], attrs["scores"], strict=True)
         ]
-    key = notes_key(prefix)
-    doc.spans.data[key] = SpanGroup(
-        doc, name=key, spans=spans, attrs={"scores": scores, "tokens": _checksum(doc)}
-    )
+    return make_group(notes_key(prefix), rows, {"scores": scores, "tokens": _checksum(make_group.offsets)})
 
 
-def _checksum(doc: Doc) -> int:
-    return zlib.crc32(doc.to_array(IDX).tobytes())
+def _checksum(offsets: Any) -> int:
+    return zlib.crc32(offsets.tobytes())
 
 
 def are_intact(doc: Doc, prefix: str) -> bool:
     """Whether the tokens are the same, and spaCy has not dropped the groups' attributes."""
-    return doc.spans.data[notes_key(prefix)].attrs.get("tokens") == _checksum(doc)
+    return doc.spans.data[notes_key(prefix)].attrs.get("tokens") == _checksum(doc.to_array(IDX))
 
 
 def read_notes(doc: Doc, places: Iterable[Place]) -> list[tuple[int, list[Note]]]:

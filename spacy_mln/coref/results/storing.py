@@ -1,11 +1,13 @@
 """Writes chains into `doc.spans`."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc
 
-from spacy_mln.coref.results.notes import notes_key, write_notes
+from spacy_mln.coref.results.grouping import GroupMaker
+from spacy_mln.coref.results.notes import notes_key, notes_of
 from spacy_mln.coref.results.watching import mark_resolved, watch
 from spacy_mln.corpora.chains import chain_keys
 
@@ -20,21 +22,20 @@ def store_chains(
     groups = doc.spans.data
     for key in (*chain_keys(doc, prefix), notes_key(prefix)) if groups else ():
         groups.pop(key, None)
-    noted = []
+    if not chains:
+        watch(doc)
+        return
+    noted, make_group = [], GroupMaker(doc)
     for number, (starts, ends, scores, kinds, heads, main) in enumerate(chains, 1):
         key = f"{prefix}_{number}"
-        spans = [Span(doc, start, end) for start, end in zip(starts, ends, strict=True)]
-        if "Zero" in kinds:
-            # The writers and the scorer turn a span with this label into an empty node.
-            for span, kind in zip(spans, kinds, strict=True):
-                span.label_ = "zero" if kind == "Zero" else ""
         attrs = {"scores": scores, "kinds": kinds, "heads": heads, "main": main, "language": language}
         if not format_1:
             attrs["format"] = 2
             noted.append((starts, attrs))
-        groups[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+        # The writers and the scorer turn a span with this label into an empty node.
+        labels = ["zero" if kind == "Zero" else "" for kind in kinds] if "Zero" in kinds else repeat("")
+        groups[key] = make_group(key, zip(starts, ends, labels, repeat("")), attrs)
     if noted:
-        write_notes(doc, prefix, noted)
+        groups[notes_key(prefix)] = notes_of(make_group, prefix, noted)
     watch(doc)
-    if chains:
-        mark_resolved(doc)
+    mark_resolved(doc)

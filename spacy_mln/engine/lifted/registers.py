@@ -14,6 +14,7 @@ from spacy_mln.engine.lifted.observations import Agreement, Gap, Observations, S
 from spacy_mln.jit import borrowing, kernel
 
 BLOCK = 512
+_MOST_WAITING = 2**22
 FIRST, SECOND = 0, 1
 INPUT, LOOK_UP, IS, EQUAL, NOT, PAIR, GAP, AGREEMENT, OVERLAP, NOTHING = range(10)
 
@@ -31,6 +32,25 @@ class BoundProgram(NamedTuple):
 
     steps: np.ndarray
     data: np.ndarray
+
+
+class _Columns:
+    """Lays columns end to end. A long one is copied at once, so that its maker can drop it."""
+
+    def __init__(self) -> None:
+        self._waiting, self._size, self._copied = [np.zeros(1, np.int32)], 1, bytearray()
+
+    def append(self, column: np.ndarray) -> int:
+        """Returns where it starts."""
+        start, self._size = self._size, self._size + len(column)
+        self._waiting.append(column)
+        if self._size > _MOST_WAITING:
+            while self._waiting:
+                self._copied.extend(self._waiting.pop(0).data)
+        return start
+
+    def joined(self) -> np.ndarray:
+        return np.concatenate(self._waiting) if self._waiting else np.frombuffer(self._copied, np.int32)
 
 
 class _Layout:
@@ -85,12 +105,8 @@ class Program:
     def bind(self, evidence: Observations) -> BoundProgram:
         layout = self._layout = self._layout or _Layout(self.steps)
         steps, (names, registers, which) = layout.steps.copy(), layout.look_ups
-        data = bytearray(4)  # it grows, so that a column can be dropped as soon as it is copied
-        placed: dict[int, tuple[Any, Any]] = {}  # holds each object too, or its id could be used again
-
-        def append(column: np.ndarray) -> int:
-            data.extend(column.data)
-            return len(data) // 4 - len(column)
+        data = _Columns()
+        append, placed = data.append, dict[int, tuple[Any, Any]]()  # holds each object, lest its id be reused
 
         def place(column: np.ndarray) -> int:
             if id(column) not in placed:
@@ -112,7 +128,7 @@ class Program:
                 return [AGREEMENT, outcomes, place(pair.left), place(pair.right), 0, 0, 0, 0]
             return [OVERLAP, outcomes, *place_sets(pair.left), *place_sets(pair.right)]
 
-        steps[registers, 3] = np.array([append(evidence.column(name)) for name in names], np.int64)[which]
+        steps[registers, 3] = np.array(list(map(append, map(evidence.column, names))), np.int64)[which]
         for name in evidence.possible(layout.phrase_columns) if layout.phrases else ():
             for register in layout.phrases[name]:
                 steps[register, 0], steps[register, 3] = LOOK_UP, place(evidence.column(name))
@@ -120,7 +136,7 @@ class Program:
         if names:
             rows = np.array(list(map(operands, names)), np.int64)[which]
             steps[registers, 0], steps[registers, 3:] = rows[:, 0], rows[:, 1:]
-        return BoundProgram(steps, np.frombuffer(data, np.int32))
+        return BoundProgram(steps, data.joined())
 
     def run(
         self, evidence: Observations, first: np.ndarray, second: np.ndarray, only: list[int] | None = None
@@ -173,8 +189,8 @@ def _compare_sets(
 @borrowing
 def fill_register(
     steps: np.ndarray, data: np.ndarray, register: int, count: int, registers: np.ndarray
-) -> bool:
-    """Run one step, whose inputs are filled. Returns whether any row has a value."""
+) -> int:
+    """Run one step, whose inputs are filled. Returns how many rows have a value."""
     # Unsigned indices spare numba's test for negative ones. An item of -1 reads the entry before its column.
     at, step = np.uint64, steps[register]
     operation, operand, left, right = step[0], step[3], step[4], step[5]
@@ -217,10 +233,10 @@ def fill_register(
             out[row] = data[at(operand + outcome)] | ((x | y) >> 31) | -np.int64(x == y)
     elif operation == OVERLAP:
         _compare_sets(step, data, xs, ys, count, out)
-    common = np.int32(-1)
+    missing = np.int32(0)
     for row in range(count):
-        common = np.int32(common & out[row])
-    return bool(common >= 0)
+        missing = np.int32(missing - (out[row] >> 31))
+    return count - missing  # type: ignore[return-value]
 
 
 @borrowing

@@ -28,6 +28,7 @@ from spacy_mln.jit import borrowing, kernel
 LARGEST_INDEX = 1 << 16  # templates with more possible keys are hashed
 _MOST_SORTED = 1 << 18  # rows at a time, to spare memory
 _UNFILLED = -1
+_RARE = 3  # a test that fewer than one row in this many pass
 
 
 def template_weights(
@@ -224,6 +225,20 @@ def _index_keys(
         keys[row] &= ~(failed[row] >> 31)
 
 
+@borrowing
+def _narrow(registers: np.ndarray, test: int, count: int, rows: np.ndarray, filled: np.ndarray) -> None:
+    """Lists the rows that pass the test, and loads them into the second set of registers."""
+    passing = 0
+    for row in range(count):
+        rows[np.uint64(passing)] = row
+        passing += registers[0, test, row] >= 0
+    for side in range(SECOND + 1):
+        for row in range(passing):
+            registers[1, side, row] = registers[0, side, rows[row]]
+    for register in range(len(filled)):
+        filled[register] = _UNFILLED
+
+
 @kernel
 def _score(
     first: np.ndarray,
@@ -239,31 +254,40 @@ def _score(
 ) -> None:
     salts, index_starts, index, direct, hashed, values = frozen
     width, at = len(cells) // len(first), np.uint32
-    registers, states = np.empty((len(steps), BLOCK), np.int32), np.empty(len(steps), np.int8)
+    # Each block has two sets of registers: for all its rows, and for those that pass the last rare test.
+    registers, filled = np.empty((2, len(steps), BLOCK), np.int32), np.empty((2, len(steps)), np.int16)
     keys, failed, positions = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    rows = np.empty((2, BLOCK + 1), np.uint32)
+    for row in range(BLOCK):
+        rows[0, row] = row
     for start in range(0, len(first), BLOCK):
-        count = min(BLOCK, len(first) - start)
-        load_rows(first, second, start, count, registers)
+        total, rare_test, block = min(BLOCK, len(first) - start), -1, cells[start * width :]
+        load_rows(first, second, start, total, registers[0])
         for register in range(len(steps)):
-            states[register] = _UNFILLED
-        block = cells[start * width :]
+            filled[0, register] = _UNFILLED
         for template in range(len(salts)):
-            applies = True
-            for entry in range(schedule_bounds[template], schedule_bounds[template + 1]):
-                register = schedule[entry, 0]
-                if states[register] == _UNFILLED:
-                    states[register] = fill_register(steps, data, register, count, registers)
-                if schedule[entry, 1] and not states[register]:
-                    applies = False
-                    break
-            if not applies:
+            narrowed, count, entry = 0, total, schedule_bounds[template]
+            while count and entry < schedule_bounds[template + 1]:
+                register, required = schedule[entry, 0], schedule[entry, 1]
+                if filled[narrowed, register] == _UNFILLED:
+                    filled[narrowed, register] = fill_register(
+                        steps, data, register, count, registers[narrowed]
+                    )
+                entry, passing = entry + 1, np.int64(filled[narrowed, register])
+                if required and not passing:
+                    count = 0
+                elif required and not narrowed and _RARE * passing < count:
+                    if register != rare_test:
+                        _narrow(registers, register, count, rows[1], filled[1])
+                    narrowed, count, entry, rare_test = 1, passing, schedule_bounds[template], register
+            if not count:
                 continue
             own_slots, table = slots[slot_bounds[template] : slot_bounds[template + 1]], values
             if index_starts[template] < 0:
-                combine(registers, own_slots, salts[template], count, keys, failed)
+                combine(registers[narrowed], own_slots, salts[template], count, keys, failed)
                 cuckoo_find(hashed, keys, failed, count, positions)
             else:
-                _index_keys(registers, own_slots, index_starts[template], count, positions, failed)
+                _index_keys(registers[narrowed], own_slots, index_starts[template], count, positions, failed)
                 if width == 1:
                     table = direct
                 else:
@@ -271,8 +295,10 @@ def _score(
                         positions[row] = index[at(positions[row])]
             if width == 1:
                 for row in range(count):
-                    block[row] += table[at(positions[row])]
+                    block[rows[narrowed, row]] += table[at(positions[row])]
             else:
-                for lane in range(0, width, LANES):
-                    for row in range(count):
-                        add_scaled(block, row * width + lane, values, positions[row] + lane, 1.0)
+                for row in range(count):
+                    for lane in range(0, width, LANES):
+                        add_scaled(
+                            block, rows[narrowed, row] * width + lane, values, positions[row] + lane, 1.0
+                        )

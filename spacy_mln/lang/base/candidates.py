@@ -40,7 +40,7 @@ class Likeness(NamedTuple):
 
 def recent_sharers(batch: Batch, asked: Sets, offered: Sets, most: int) -> np.ndarray:
     """Pairs, as `mention << 32 | earlier`: the last few mentions that offer each key a mention asks for."""
-    columns = (np.ascontiguousarray(each, np.int32) for each in (*asked, *offered, batch.mentions.openers))
+    columns = [np.ascontiguousarray(each, np.int32) for each in (*asked, *offered, batch.mentions.openers)]
     return _sharers(empty_table(len(offered.members)), most, *columns)
 
 
@@ -72,6 +72,8 @@ def _sharers(
 
 def groups_sharing(batch: Batch, keys: Sets) -> np.ndarray:
     """The first mention that each is tied to by shared keys, directly or through others; -1 without keys."""
+    if not len(keys.members):
+        return np.full(len(batch.mentions), -1)
     pairs = recent_sharers(batch, keys, keys, 1)
     roots = connected(len(batch.mentions), pairs >> 32, pairs & 0xFFFFFFFF)
     return np.where(np.diff(keys.bounds) > 0, roots, -1)
@@ -111,7 +113,8 @@ def candidates(batch: Batch) -> Candidates:
     for name, most in batch.settings.likenesses.items():
         if not isinstance(likeness := batch[name], Likeness):
             raise MlnError(f"settings.toml lists {name} under likenesses, and it is none")
-        found.append(recent_sharers(batch, *likeness, most))
+        if len(likeness.asked.members) and len(likeness.offered.members):
+            found.append(recent_sharers(batch, *likeness, most))
     far = np.concatenate(found)
     far = distinct(far[far & 0xFFFFFFFF < earliest[far >> 32]])
     near_sizes, far_sizes = numbers - earliest + 1, np.bincount(far >> 32, minlength=len(numbers))

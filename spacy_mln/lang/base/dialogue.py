@@ -133,6 +133,8 @@ def called(batch: Batch) -> np.ndarray:
 def called_or_partner(batch: Batch) -> np.ndarray:
     """To whom each mention is said: a vocative in its turn, else the other voice of the conversation."""
     turns, voices = turn(batch), voice(batch)
+    if len(turns) and not turns[-1] and not vocative(batch).any():  # one turn, and so no partner
+        return voices_of(voices[batch.mentions.head], _UNKNOWN_HEARER)
     starts = np.flatnonzero(steps_up(turns, -1))
     stops = np.append(starts[1:], len(turns))[: len(starts)]
     partners = np.full(len(starts), -1)
@@ -157,6 +159,8 @@ hearer = let("hearer(mention, voice)", called_or_partner)
 
 def beside_its_speaker(batch: Batch) -> np.ndarray:
     """Whether it is in a quotation whose speaker stands beside it."""
+    if not len(said_by(batch)):
+        return np.zeros(len(batch.mentions), bool)
     speakers, (first, last), sentence = said_by(batch), quotations.quotations(batch), tokens.sentence(batch)
     beside = (sentence[speakers] == sentence[first]) | (sentence[speakers] == sentence[last])
     beside |= (speakers > last) & (speakers <= last + 3)

@@ -93,7 +93,7 @@ let(
     "Postmodified(mention) // two or more tokens follow the head",
     lambda batch: batch.mentions.last > batch.mentions.head + 1,
 )
-let("one_word(mention)", lambda batch: batch.mentions.first == batch.mentions.last)
+one_word = let("one_word(mention)", lambda batch: batch.mentions.first == batch.mentions.last)
 mention_sentence = let("mention_sentence(mention)", lambda batch: tokens.sentence(batch)[batch.mentions.head])
 mention_at = let(
     "mention_at(token, mention)",  # the mention that the token heads

@@ -8,7 +8,17 @@ import numpy as np
 from spacy_mln.engine.lifted.observations import Candidates, Coded, Gap
 from spacy_mln.engine.lifted.problems import ranges
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import at, bucket, cover, distinct, first_true, running_count, scale, steps_up
+from spacy_mln.evidence.columns import (
+    at,
+    bucket,
+    cover,
+    distinct,
+    first_true,
+    no_values,
+    running_count,
+    scale,
+    steps_up,
+)
 from spacy_mln.evidence.declarations import Column, Observers
 from spacy_mln.evidence.settings import word_tables
 from spacy_mln.lang.base import decisions, grammar, spelling, tokens
@@ -85,6 +95,8 @@ def _quoted_stretches(batch: Batch) -> list[tuple[int, int]]:
 def quoted_speech(batch: Batch, speech_pronouns: np.ndarray) -> Quotations:
     """With their marks. Titles and scare quotes are left out: they are short and end in no punctuation."""
     first, last = np.array(_quoted_stretches(batch), np.int32).reshape(-1, 2).T
+    if not len(first):
+        return Quotations(first, last)
     personal = running_count(speech_pronouns)
     speech = (last - first > 7) | spelling.punctuation(batch)[last - 1] | (personal[last] > personal[first])
     speech &= last > first + 1
@@ -98,6 +110,8 @@ def find_quotations(batch: Batch) -> Quotations:
 @observers.add("given_speaker(token, speaker)")
 def given_speaker(batch: Batch) -> np.ndarray:
     first, last, spans = batch.locate(lambda doc: doc.spans.get("speakers", ()))
+    if not spans:
+        return no_values(len(batch.tokens))
     speakers = batch.vocabulary["speaker"].ids(span.label_ or None for span in spans)
     return cover(len(batch.tokens), first, last, speakers)
 

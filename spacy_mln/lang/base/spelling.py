@@ -30,8 +30,6 @@ def _shortened(shape: str) -> str:
 
 
 def _shape(text: str) -> str:
-    if len(text) > 2 and text.isalpha() and text.isascii() and text[1:].islower():  # most words
-        return "xx" if text.islower() else "Xxx"
     return _shortened(text[:24].translate(_SHAPES))
 
 
@@ -55,32 +53,32 @@ def from_lexicon(group: Observers, declaration: str) -> Column:
     return group.of_words(declaration, lambda new: new.listed(declaration.partition("(")[0]))
 
 
-of_words = observers.of_words
+of_words, of_shapes = observers.of_words, observers.of_shapes
 word = of_words("Word(token, word) // in lower case", lambda new: new.lowers)
 of_words("Spelling(token, spelling) // as written", lambda new: new.texts)
 prefix = of_words("Prefix(token, affix) // the first three letters", lambda new: [w[:3] for w in new.lowers])
 of_words("Suffix(token, affix) // the last three", lambda new: [w[-3:] for w in new.lowers])
 of_words("ShortSuffix(token, affix) // the last two", lambda new: [w[-2:] for w in new.lowers])
-of_words(
+of_shapes(
     'Shape(token, shape) // "Xxx" for "Paris", "dd" for "2024"',
     lambda new: list(map(_shape, new.texts)),
 )
-case = of_words("Case(token, case) // Lower, Title, Upper, Digit, Mixed, Symbol", _cases)
-capitalised = of_words(
+case = of_shapes("Case(token, case) // Lower, Title, Upper, Digit, Mixed, Symbol", _cases)
+capitalised = of_shapes(
     "Capitalised(token) // its first letter is a capital",
     lambda new: new.flags([text[0].isupper() for text in new.texts]),
 )
-punctuation = of_words(
+punctuation = of_shapes(
     "Punctuation(token) // no letter or digit at either end",
     lambda new: new.flags([not (text[0].isalnum() or text[-1].isalnum()) for text in new.texts]),
 )
 stop = of_words("Stop(token) // one of spaCy's stop words", lambda new: new.among(new.stop_words))
-of_words("blank(token)", lambda new: new.flags(map(str.isspace, new.texts)))
+of_shapes("blank(token)", lambda new: new.flags(map(str.isspace, new.texts)))
 initial = of_words("initial(token)", lambda new: initials(new.texts))
-ends_sentence = of_words(
+ends_sentence = of_shapes(
     "ends_sentence(token)", lambda new: new.flags(map(_ENDS_SENTENCE.fullmatch, new.texts))
 )
-line_breaks = of_words(
+line_breaks = of_shapes(
     "line_breaks(token)", lambda new: np.array([w.count("\n") for w in new.texts], np.int32)
 )
 

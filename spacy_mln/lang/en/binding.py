@@ -3,7 +3,7 @@
 import numpy as np
 
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import at, cover, last_before, running_count
+from spacy_mln.evidence.columns import at, cover, last_before, no_values, running_count
 from spacy_mln.evidence.declarations import Column, Observers
 from spacy_mln.lang.base import mentions, tokens
 
@@ -19,7 +19,7 @@ def own_subject(batch: Batch) -> np.ndarray:
     own, count = batch.mentions, len(batch.tokens)
     objects = plain_object(batch)
     if not objects.any():
-        return np.full(len(own), -1, np.int32)
+        return no_values(len(own))
     subjects = mentions.mention_role.among(batch, "Subject")
     ends = cover(count, own.last[subjects], own.last[subjects], own.numbers[subjects])
     before = last_before(ends >= 0, tokens.sentence(batch))[own.head]

@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_mln.engine.lifted.observations import Agreement, Coded
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import at, cover, each_one, first_true, follow_links, previous_with
+from spacy_mln.evidence.columns import at, cover, each_one, first_true, follow_links, no_values, previous_with
 from spacy_mln.evidence.declarations import Observers
 from spacy_mln.lang.base import matching, mentions, tokens
 from spacy_mln.lang.base.candidates import Likeness
@@ -33,6 +33,8 @@ class Meanings(NamedTuple):
 @observers.add("term_use(mention)")
 def term_use(batch: Batch) -> np.ndarray:
     """The use that the mention consists of: not "a Party", "the former Tenant" or "the Bank of Italy"."""
+    if not definitions(batch):
+        return no_values(len(batch.mentions))
     found, marks, own = uses(batch), signs(batch), batch.mentions
     use = cover(len(batch.tokens), found.first, found.last, np.arange(len(found.first)))[own.head]
     for mention in np.flatnonzero(use >= 0).tolist():
@@ -104,6 +106,8 @@ def _meaning_before(
 
 @observers.add("term_meanings")
 def meanings(batch: Batch) -> Meanings:
+    if not definitions(batch):
+        return Meanings(no_values(0), [])
     own, marks, found = batch.mentions, signs(batch), list[tuple[int, str | None]]()
     order = np.lexsort((-own.last, own.first))
     firsts, before, earlier = own.first[order], None, None
@@ -150,6 +154,8 @@ stands_for = let(
 @observers.add("TermGroup(mention, mention)")
 def term_group(batch: Batch) -> np.ndarray:
     """One value for a phrase and for all uses of the terms that stand for it."""
+    if not definitions(batch):
+        return no_values(len(batch.mentions))
     own, definition = batch.mentions, term_definition(batch)
     groups = np.where(definition < 0, -1, follow_links(previous_with(definition, own.documents)))
     groups = np.where(stands_for(batch) < 0, groups, stands_for(batch)).astype(np.int32)
@@ -167,6 +173,8 @@ let(
 @observers.add("TermRole(mention, part)")
 def term_role(batch: Batch) -> Coded:
     """Naming for the term in its definition, Use for it elsewhere, Meaning for what it stands for."""
+    if not definitions(batch):
+        return Coded(no_values(len(batch.mentions)), (None,))
     naming = [first for each in definitions(batch) for first, _ in each.terms]
     use = term_use(batch)
     return first_true(

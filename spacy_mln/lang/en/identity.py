@@ -11,6 +11,7 @@ from spacy_mln.evidence.columns import (
     first_after,
     groups_of,
     last_before,
+    no_values,
     previous_with,
     sets_within,
     total,
@@ -45,6 +46,8 @@ def _full_forms(names: set[str]) -> dict[str, str]:
 @observers.add("GivenName(mention, word)")
 def given_name(batch: Batch) -> np.ndarray:
     """The full form of the forename in a person's name. An initial or a middle name is none."""
+    if not (names_a_person(batch) & ~mentions.one_word(batch)).any():
+        return no_values(len(batch.mentions))
     heads, personal, words = batch.mentions.head, personal_word(batch), spelling.word.ids(batch)
     edges = last_before(~personal & ~joins_name(batch), tokens.sentence(batch))[heads]
     start = np.maximum(edges + 1, batch.mentions.first)
@@ -58,7 +61,7 @@ def given_name(batch: Batch) -> np.ndarray:
     middle = total(groups_of(words, batch.tokens.documents), inner) > 0
     hyphenated = tokens.shifted(batch, spelling.word.among(batch, "-"), 1)
     named = np.flatnonzero(names_a_person(batch) & (start < heads) & ~(middle | hyphenated)[start])
-    symbols, found = batch.vocabulary["word"], np.full(len(heads), -1, np.int32)
+    symbols, found = batch.vocabulary["word"], no_values(len(heads))
     for own in np.split(named, np.flatnonzero(np.diff(batch.mentions.documents[named])) + 1):
         names = [symbols.names[word] for word in words[start[own]].tolist()]
         found[own] = symbols.ids(map(_full_forms(set(names)).__getitem__, names))

@@ -1,5 +1,7 @@
 """What English spelling, word lists and the lexicon say about a word."""
 
+from itertools import compress
+
 import numpy as np
 
 from spacy_mln.evidence.declarations import Classes, Column, Observers
@@ -24,15 +26,16 @@ def _singular(word: str) -> str:
 def _acronyms(new: Words) -> np.ndarray:
     """The letters of a word in capitals, packed as `phrases.initials_of` packs the initials of a name."""
     packed = np.full(len(new.texts), -1, np.int32)
-    for row, text in enumerate(new.texts):
-        if text.isupper() and 2 <= len(letters := text.replace(".", "").lower()) <= 6 and letters.isalpha():
+    for row, text in compress(enumerate(new.texts), map(str.isupper, new.texts)):
+        if 2 <= len(letters := text.replace(".", "").lower()) <= 6 and letters.isalpha():
             packed[row] = sum(ord(letter) % 32 << 5 * place for place, letter in enumerate(letters))
     return packed
 
 
 acronym = observers.of_words("acronym(token)", _acronyms)
 observers.of_words(
-    "Stem(token, word) // without a plural ending", lambda new: list(map(_singular, new.lowers))
+    "Stem(token, word) // without a plural ending",
+    lambda new: [_singular(w) if w[-1] in "s." else _SINGULARS.get(w, w) for w in new.lowers],
 )
 observers.of_words(
     'Reflexive(token) // ends in "self" or "selves"',

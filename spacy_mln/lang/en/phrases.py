@@ -10,6 +10,7 @@ from spacy_mln.evidence.columns import (
     chain_lengths,
     first_after,
     last_before,
+    no_values,
     previous_with,
     running_count,
     sets_within,
@@ -82,6 +83,8 @@ is_acronym = let(
 def apposed(batch: Batch) -> np.ndarray:
     """The name in apposition within it: "our inspector, Ana Ruiz"."""
     names = tag.among(batch, "Name") & role.among(batch, "Apposition") & (mention_at(batch) >= 0)
+    if not names.any():
+        return no_values(len(batch.mentions))
     name = first_after(names, sentence(batch))[batch.mentions.head]
     within = (name <= np.minimum(batch.mentions.last, batch.mentions.head + 12)) & kind.among(batch, "Noun")
     return at(mention_at(batch), np.where(within, name, -1))
@@ -102,7 +105,15 @@ def forename(batch: Batch) -> np.ndarray:
 def vocative(batch: Batch) -> np.ndarray:
     """A person set off by punctuation, in speech or in a sentence that addresses somebody."""
     heads, first, last = batch.mentions.head, batch.mentions.first, batch.mentions.last
-    greeting, listed = lexical.greeting(batch), shifted(batch, tag.among(batch, "Name"), -2)
+    greeting = lexical.greeting(batch)
+    calls = lexical.pronoun_family.among(batch, "You") | lexical.appeal(batch) | greeting
+    addressed = quotations.quoted(batch) | (np.bincount(sentence(batch), calls) > 0)[sentence(batch)]
+    person = semantic_class.among(batch, "Person") & (
+        form.among(batch, "Name Bare") | word.among(batch, "my")[first]
+    )
+    if not (possible := person & addressed[heads] & (last - first < 4)).any():
+        return possible
+    listed = shifted(batch, tag.among(batch, "Name"), -2)
     opens = tokens.opening(batch) | shifted(batch, greeting, -1)
     opens |= shifted(batch, word.among(batch, ","), -1) & (
         ~listed | shifted(batch, lexical.exclaims(batch), 1)
@@ -110,12 +121,7 @@ def vocative(batch: Batch) -> np.ndarray:
     described = shifted(batch, tag.among(batch, "Name Names") | lexical.describes(batch), 2)
     closes = tokens.sentence_end(batch) | shifted(batch, spelling.ends_sentence(batch), 1)
     closes |= shifted(batch, lexical.ends_phrase(batch), 1) & ~described
-    calls = lexical.pronoun_family.among(batch, "You") | lexical.appeal(batch) | greeting
-    addressed = quotations.quoted(batch) | (np.bincount(sentence(batch), calls) > 0)[sentence(batch)]
-    person = semantic_class.among(batch, "Person") & (
-        form.among(batch, "Name Bare") | word.among(batch, "my")[first]
-    )
-    return person & opens[first] & closes[last] & addressed[heads] & (last - first < 4)
+    return possible & opens[first] & closes[last]
 
 
 @observers.add("Container(mention, mention)")
@@ -150,6 +156,8 @@ def frequency(batch: Batch) -> Coded:
 def name_group(batch: Batch) -> np.ndarray:
     """Of persons' names, by the start of each word. A head that is mostly a common word has none."""
     heads, personal = batch.mentions.head, kind.among(batch, "Name") & semantic_class.among(batch, "Person")
+    if not personal.any():
+        return no_values(len(heads))
     kinship = lexical.male_noun(batch) | lexical.female_noun(batch)
     parts = np.where(
         grammar.name_part(batch) & spelling.capitalised(batch) & ~kinship, spelling.prefix.ids(batch), -1
@@ -164,6 +172,8 @@ def owner(batch: Batch) -> np.ndarray:
     """The family of a mention's possessive pronoun, with the participant for "my" and "your"."""
     first = batch.mentions.first
     pronoun = np.where(tag.among(batch, "Possessive")[first] & (first < batch.mentions.head), first, -1)
+    if pronoun.max(initial=-1) < 0:
+        return pronoun
     participant = at(dialogue.participant(batch), at(mention_at(batch), pronoun)) % 2**24
     family = at(lexical.pronoun_family.ids(batch), pronoun)
     return family + 32 * participant * at(grammar.speech_pronoun(batch), pronoun)

@@ -52,13 +52,18 @@ class Uses(NamedTuple):
     term: list[str]
 
 
-def _signs(new: Words) -> np.ndarray:
-    def sign(text: str, lower: str) -> str:
-        if _ACRONYM.fullmatch(text) and _SIGNS.get(lower, "p") == "p":
-            return "A"
-        return _SIGNS.get(lower) or ("w" if text[0].islower() else "C" if text[0].isalnum() else "-")
+def _signs_of_shapes(new: Words) -> list[str]:
+    return [
+        "A" if _ACRONYM.fullmatch(text) else "w" if text[0].islower() else "C" if text[0].isalnum() else "-"
+        for text in new.texts
+    ]
 
-    return np.array([ord(sign(*each)) for each in zip(new.texts, new.lowers, strict=True)], np.uint8)
+
+def _signs(new: Words) -> np.ndarray:
+    """ "US" is an acronym, and "us" a pronoun. Any other listed word keeps its sign in capitals."""
+    both = zip(map(_SIGNS.get, new.lowers), new.by_shape(_signs_of_shapes), strict=True)
+    found = [own if not listed or (listed, own) == ("p", "A") else listed for listed, own in both]
+    return np.frombuffer(bytearray("".join(found), "ascii"), np.uint8)
 
 
 _sign = observers.of_words("defining_sign(token)", _signs)
@@ -122,6 +127,8 @@ def definitions(batch: Batch) -> list[Definition]:
 @observers.add("term_uses")
 def uses(batch: Batch) -> Uses:
     """The longest term wins. Capitals must stay, and a term that is defined again takes its new meaning."""
+    if not definitions(batch):
+        return Uses(*[batch.tokens.numbers[:0]] * 3, [])  # type: ignore[call-arg, arg-type]
     words, documents, marks = spelling.word.ids(batch), batch.tokens.documents, signs(batch)
     defined: dict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
     for number, definition in enumerate(definitions(batch)):

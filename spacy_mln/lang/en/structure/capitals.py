@@ -52,13 +52,13 @@ def _table() -> Table:
     return Table(arrays["weights"], forms, frozenset(header["abbreviations"]))
 
 
-def _letters(text: str) -> int:
-    """Many who write no other capital write "I"."""
-    return 0 if text == "I" else _SMALL * (text != text.upper()) | _CAPITAL * (text != text.lower())
+def _letters(new: Words) -> np.ndarray:
+    return np.array([_SMALL * (w != w.upper()) | _CAPITAL * (w != w.lower()) for w in new.texts], np.int8)
 
 
+# Many who write no other capital write "I".
 letter_cases = observers.of_words(
-    "letter_cases(token)", lambda new: np.array(list(map(_letters, new.texts)), np.int8)
+    "letter_cases(token)", lambda new: new.by_shape(_letters) * new.flags(map("I".__ne__, new.texts))
 )
 
 

@@ -58,6 +58,8 @@ def _is_dialogue(turns: list[_Turn]) -> bool:
 @observers.add("dashed_turns")
 def dashed_turns(batch: Batch) -> list[_Turn]:
     table, found = lines(batch), list[_Turn]()
+    if not dash(batch).any():
+        return found
     opens = dash(batch)[table.first] & (table.last > table.first + 1)
     opens &= spelling.capitalised(batch)[np.minimum(table.first + 1, table.last)]
     if not opens.any():
@@ -124,6 +126,8 @@ def speaker_candidates(batch: Batch) -> Candidates:
 
 @observers.refine(dialogue.attributed)
 def attributed(batch: Batch) -> np.ndarray:
+    if not dashed_turns(batch):
+        return dialogue.beside_its_speaker(batch)
     heads = batch.mentions.head
     return dialogue.beside_its_speaker(batch) | (quotations.quoted(batch) & (settled_turn(batch) >= 0))[heads]
 

@@ -13,7 +13,7 @@ from spacy_mln.evidence.declarations import Observers
 from spacy_mln.evidence.words import Words
 from spacy_mln.lang.base import grammar, quotations, spelling
 from spacy_mln.lang.en.structure.lines import Stretch, Wording, dash, lines
-from spacy_mln.lang.en.structure.patterns import CUES, KINDS
+from spacy_mln.lang.en.structure.patterns import cue_patterns, kind_patterns
 
 observers = Observers(version=2)
 LONGEST_OPENING = 32  # tokens of a line that the patterns read
@@ -22,7 +22,7 @@ LONGEST_DATELINE = 16
 LONGEST_FRAME = 6  # a greeting, a closing or a signature
 _WHOLE_LINES = ("Header", "Attribution", "Byline", "Time", "Closing", "Name")
 
-has_colon = observers.of_words("has_colon(token)", lambda new: new.flags(":" in text for text in new.texts))
+has_colon = observers.of_shapes("has_colon(token)", lambda new: new.flags(":" in text for text in new.texts))
 
 
 def _forenames(new: Words) -> np.ndarray:
@@ -78,6 +78,8 @@ def _worth_reading(batch: Batch) -> np.ndarray:
 def _wrapped_attribution(batch: Batch) -> np.ndarray:
     """Mail programs break "On Monday, Ana Ruiz <ana@example.org> wrote:" like any other line."""
     table, word = lines(batch), spelling.word
+    if len(table.first) < 2:
+        return np.zeros(len(table.first), bool)
     wrote = word.among(batch, ":")[table.last] & word.among(batch, "wrote")[table.last - 1]
     opens = word.among(batch, "on")[table.first]
     ends = wrote & ~opens & ~table.after_blank & (table.last - table.first < 2 * LONGEST_FRAME)
@@ -94,7 +96,7 @@ def _opening(batch: Batch, line: int) -> Wording:
 
 
 def _kind(line: int, wording: Wording) -> Mark | None:
-    found = ((kind, pattern.match(wording.text)) for kind, pattern in KINDS)
+    found = ((kind, pattern.match(wording.text)) for kind, pattern in kind_patterns())
     return next((Mark.of(kind, line, wording, match) for kind, match in found if match), None)
 
 
@@ -130,7 +132,7 @@ def _cues(batch: Batch, openings: dict[int, Wording], found: dict[int, Mark]) ->
     for line, wording in openings.items():
         if line in found and found[line].kind == "Label":
             continue
-        if match := next(filter(None, (pattern.match(wording.text) for pattern in CUES)), None):
+        if match := next(filter(None, (pattern.match(wording.text) for pattern in cue_patterns())), None):
             cue = Mark.of("Label", line, wording, match)._replace(set_off=True)
             if cue.names_a_person(batch) and not _signs(batch, line, found):
                 styles[match.re].append(cue)
@@ -140,12 +142,14 @@ def _cues(batch: Batch, openings: dict[int, Wording], found: dict[int, Mark]) ->
 @observers.add("marks")
 def marks(batch: Batch) -> list[Mark]:
     """A line that is part of a longer sentence has none, whatever it looks like."""
+    if not len(chosen := np.flatnonzero(_worth_reading(batch))):
+        return []
     table, small = lines(batch), spelling.case.among(batch, "Lower")
     runs_on = from_previous(small[table.last] & spelling.stop(batch)[table.last]) & ~table.after_blank
     goes_on = from_next(small[table.first] & ~table.after_blank)
-    chosen = np.flatnonzero(_worth_reading(batch) & ~from_previous(_wrapped_attribution(batch))).tolist()
+    chosen = chosen[~from_previous(_wrapped_attribution(batch))[chosen]]
     found: dict[int, Mark] = {}
-    for _, own in groupby(chosen, table.document.__getitem__):
+    for _, own in groupby(chosen.tolist(), table.document.__getitem__):
         openings = {line: _opening(batch, line) for line in own}
         for line, wording in openings.items():
             mark = _kind(line, wording)

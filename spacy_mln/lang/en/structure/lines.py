@@ -20,7 +20,7 @@ WORDS = {name: words.split() for name, words in word_tables(__file__).items()}
 
 Stretch = tuple[int, int]  # a first and a last token
 
-arrows = observers.of_words(
+arrows = observers.of_shapes(
     "arrows(token)",
     lambda new: np.array([0 if text.strip(">") else len(text) for text in new.texts], np.int32),
 )

@@ -1,6 +1,7 @@
 """What labels, headers, bylines, datelines and the frame of a letter look like, at the start of a line."""
 
 import re
+from functools import cache
 
 from spacy_mln.lang.en.structure.lines import WORDS
 
@@ -45,15 +46,21 @@ _KINDS = [
     ("Greeting", rf"(?P<name>{_NAME}),$"),
     ("Name", rf"(?:[-–—~]{{1,2}} ?)?(?P<name>{_NAME})(?<![a-z]\.)(?<!-)$"),
 ]
-KINDS = [(kind, re.compile(pattern)) for kind, pattern in _KINDS]
 
 # These are labels only where several take turns. Each is one style, and a text keeps to one.
-CUES = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<name>[QA])\.(?= )",
-        r"(?P<name>(?:[A-Z]{2,3}\. )?[A-Z][A-Z'’-]+(?: [A-Z][A-Z'’-]+){0,2})\.(?= )",
-        rf"{_LINE_LABEL}(?: \([^)]+\)|{_DASH} {_ROLE})?(?<![.!?])$",
-        rf"{_LINE_LABEL}{_DASH}(?= )",
-    )
+_CUES = [
+    r"(?P<name>[QA])\.(?= )",
+    r"(?P<name>(?:[A-Z]{2,3}\. )?[A-Z][A-Z'’-]+(?: [A-Z][A-Z'’-]+){0,2})\.(?= )",
+    rf"{_LINE_LABEL}(?: \([^)]+\)|{_DASH} {_ROLE})?(?<![.!?])$",
+    rf"{_LINE_LABEL}{_DASH}(?= )",
 ]
+
+
+@cache  # compiling them takes a tenth of a second, which plain prose need not wait for
+def kind_patterns() -> list[tuple[str, re.Pattern[str]]]:
+    return [(kind, re.compile(pattern)) for kind, pattern in _KINDS]
+
+
+@cache
+def cue_patterns() -> list[re.Pattern[str]]:
+    return list(map(re.compile, _CUES))

@@ -124,6 +124,8 @@ def _labels(batch: Batch, found: list[Mark], stop: int) -> list[_Label]:
 
 def _labels_within_lines(batch: Batch) -> dict[int, list[_Label]]:
     """For each Doc, the labels that open a sentence but not a line."""
+    if not spelling.colon(batch).any():
+        return {}
     first, colons, _ = quotations.lines_with_colons(batch)
     opening = np.zeros(len(batch.tokens) + 1, bool)
     for mark in marks(batch):

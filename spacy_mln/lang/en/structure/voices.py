@@ -6,7 +6,15 @@ import numpy as np
 
 from spacy_mln.engine.lifted.observations import Agreement
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import at, cover, first_after, from_previous, running_count, steps_up
+from spacy_mln.evidence.columns import (
+    at,
+    cover,
+    first_after,
+    from_previous,
+    no_values,
+    running_count,
+    steps_up,
+)
 from spacy_mln.evidence.declarations import Observers
 from spacy_mln.lang.base import decisions, dialogue, mentions, quotations, spelling, tokens
 from spacy_mln.lang.base.dialogue import LABELLED, NAMED, UNNAMED, voices_of
@@ -114,6 +122,8 @@ def _taking_turns(batch: Batch, voices: np.ndarray, told: np.ndarray) -> np.ndar
 
 @refine(dialogue.voice)
 def voice(batch: Batch) -> np.ndarray:
+    if not len(decisions.said_by(batch)):
+        return dialogue.outer_voice(batch).astype(np.int64)
     told = at(dialogue.own_voice(batch), mentions.mention_at(batch)[decisions.said_by(batch)])
     voices = np.where(told >= 0, told, voices_of(quotations.opening(batch), UNNAMED))
     if (told < 0).any():
@@ -126,7 +136,7 @@ def spoken_to(batch: Batch) -> np.ndarray:
     """The person whom its quotation's speaker tells, asks or turns to."""
     heads, speakers = batch.mentions.head, decisions.said_by(batch)
     if not len(speakers):
-        return np.full(len(heads), -1, np.int32)
+        return no_values(len(heads))
     people = np.zeros(len(batch.tokens), bool)
     single = mentions.semantic_class.among(batch, "Person") & ~mentions.number.among(batch, "Plural")
     people[heads[single & mentions.mention_role.among(batch, "Object Oblique")]] = True
@@ -154,6 +164,8 @@ def _answering(batch: Batch) -> np.ndarray:
 def hearer(batch: Batch) -> np.ndarray:
     """A vocative, else the reader of a mail, who is spoken to, who answers, or the other voice."""
     heads, hearers = batch.mentions.head, dialogue.called_or_partner(batch)
+    if not len(decisions.said_by(batch)) and dialogue.known_speaker(batch).max(initial=-1) < 0:
+        return hearers
     reader = _speaker_voices(np.where(quoted(batch), -1, turns(batch).addressee)[heads])
     addressed = at(dialogue.own_voice(batch), spoken_to(batch))
     for better in (_answering(batch), addressed, reader):
@@ -164,7 +176,10 @@ def hearer(batch: Batch) -> np.ndarray:
 @refine(dialogue.self_of)
 def self_of(batch: Batch) -> np.ndarray:
     """Whom "you" means is known between two labels, and in a mail to one reader."""
-    heads, hearers = batch.mentions.head, dialogue.hearer(batch)
+    heads = batch.mentions.head
+    if not turns(batch).labels and dialogue.known_speaker(batch).max(initial=-1) < 0:
+        return no_values(len(heads))
+    hearers = dialogue.hearer(batch)
     unquoted, heard = ~quoted(batch)[heads], np.where(hearers % 4 == LABELLED, hearers // 4 - 1, -1)
     known = turns(batch).two_parties[batch.mentions.documents] | (turns(batch).addressee[heads] == heard)
     selves = np.where(

@@ -6,7 +6,7 @@ import numpy as np
 
 from spacy_mln.engine.lifted.observations import Coded
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import cover, from_next, from_previous, steps_up
+from spacy_mln.evidence.columns import cover, from_next, from_previous, no_values, steps_up
 from spacy_mln.evidence.declarations import Observers
 from spacy_mln.lang.base import dialogue, spelling, tokens
 from spacy_mln.lang.en.structure.layout import marks
@@ -22,7 +22,8 @@ def _headlines(batch: Batch) -> Iterator[Stretch]:
     """The headings of markup, and short lines that stand apart and end in no mark."""
     first, last, _ = batch.locate(lambda doc: [s for s in doc.spans.get(BLOCKS, ()) if s.label_ == HEADING])
     yield from zip(first.tolist(), last.tolist(), strict=True)
-    table = lines(batch)
+    if len((table := lines(batch)).first) < 2:
+        return
     before_gap, plain = from_next(table.after_blank), np.ones(len(table.first), bool)
     for mark in marks(batch):
         plain[mark.line] = mark.kind == "Name"
@@ -41,6 +42,8 @@ def zone(batch: Batch) -> Coded:
     first = lines(batch).first
     found = [(*each, 0) for each in headlines(batch)]
     found += [(first[m.line], m.last, _ZONES.index(m.kind)) for m in marks(batch) if m.kind in _ZONES]
+    if not found:
+        return Coded(no_values(len(batch.mentions)), (None,))
     zones = cover(len(batch.tokens), *np.array(found, np.int32).reshape(-1, 3).T)[batch.mentions.head]
     zones[(zones == 0) & (dialogue.label_voice(batch)[batch.mentions.head] >= 0)] = -1  # a signature
     return Coded(np.where(zones < 0, len(_ZONES), zones), (*_ZONES, None))
