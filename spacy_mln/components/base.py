@@ -22,8 +22,9 @@ from spacy_mln.models.model import Model
 from spacy_mln.models.storage import Storable, Stored
 from spacy_mln.models.user_rules import MissingFile, UserRules
 
-BATCH_TOKENS = 12_000  # enough to hide the cost of each step's call, and little enough to stay in cache
-TIERS = ("fast", "accurate")
+# By tier. Enough to hide the cost of each step's call, and no more than the encoder's reader remembers.
+BATCH_TOKENS = {"fast": 30_000, "accurate": 12_000}
+TIERS = tuple(BATCH_TOKENS)
 OwnModel = TypeVar("OwnModel", bound=Model)
 
 
@@ -140,7 +141,7 @@ class Component(Storable, Generic[OwnModel]):
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in _batches(docs, batch_size):
+        for batch in _batches(docs, batch_size, BATCH_TOKENS[self._options.tier]):
             try:
                 self.set_annotations(batch, self.predict(batch))
             except Exception:
@@ -212,12 +213,12 @@ class Component(Storable, Generic[OwnModel]):
         return self.__dict__ | {"_stored": self._store(), "_model": None, "_trainer": None}
 
 
-def _batches(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+def _batches(docs: Iterable[Doc], most_docs: int, most_tokens: int) -> Iterator[list[Doc]]:
     batch, tokens = [], 0
     for doc in docs:
         batch.append(doc)
         tokens += len(doc)
-        if tokens >= BATCH_TOKENS or len(batch) >= most_docs:
+        if tokens >= most_tokens or len(batch) >= most_docs:
             yield batch
             batch, tokens = [], 0
     if batch:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from spacy.tokens import Span
@@ -55,10 +56,14 @@ class Annotation:
             self._alignment = Alignment(self._example, batch.tokens.positions)
         return self._alignment
 
+    @cached_property
+    def _given_heads(self) -> dict[tuple[int, int], int]:
+        return {(start, end): head for start, end, head in self.doc.user_data.get(HEAD_WORDS, ())}
+
     def place(self, batch: Batch, spans: Sequence[Span]) -> Spans:
         first, last = self.alignment(batch).spans(spans)
-        given = {(start, end): head for start, end, head in self.doc.user_data.get(HEAD_WORDS, ())}
-        known = [given.get((span.start, span.end), self.plugin.gold_head(span)) for span in spans]
+        given = [self._given_heads.get((span.start, span.end)) for span in spans]
+        known = [self.plugin.gold_head(span) if head is None else head for span, head in zip(spans, given, strict=True)]
         heads = batch.find_heads(first, last) if None in known else first.copy()
         heads[[head is not None for head in known]] = self.alignment(batch).tokens(
             [head for head in known if head is not None]

@@ -129,7 +129,7 @@ def _signs(batch: Batch, line: int, found: dict[int, Mark]) -> bool:
 def _cues(batch: Batch, openings: dict[int, Wording], found: dict[int, Mark]) -> list[Mark]:
     """One Doc's labels without a colon, as in a play or a deposition."""
     styles = defaultdict(list)
-    for line, wording in openings.items():
+    for line, wording in openings.items() if len(openings) > 1 else ():
         if line in found and found[line].kind == "Label":
             continue
         if match := next(filter(None, (pattern.match(wording.text) for pattern in cue_patterns())), None):
