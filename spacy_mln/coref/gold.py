@@ -63,7 +63,10 @@ class Annotation:
     def place(self, batch: Batch, spans: Sequence[Span]) -> Spans:
         first, last = self.alignment(batch).spans(spans)
         given = [self._given_heads.get((span.start, span.end)) for span in spans]
-        known = [self.plugin.gold_head(span) if head is None else head for span, head in zip(spans, given, strict=True)]
+        known = [
+            self.plugin.gold_head(span) if head is None else head
+            for span, head in zip(spans, given, strict=True)
+        ]
         heads = batch.find_heads(first, last) if None in known else first.copy()
         heads[[head is not None for head in known]] = self.alignment(batch).tokens(
             [head for head in known if head is not None]

@@ -53,9 +53,10 @@ class Batch(Observations):
         self._unfinished: set[str] = set()
         arrays = list(map(_as_read, docs))
         self.offsets = np.cumsum([0, *map(len, arrays)])
-        self.attributes = dict(zip(_ATTRIBUTES, np.concatenate(arrays).T, strict=True))
+        orths, *marks, types = (arrays[0] if len(arrays) == 1 else np.concatenate(arrays)).T
+        self.attributes = dict(zip(_ATTRIBUTES[1:], [*np.array(marks, np.int8), types.copy()], strict=True))
         if len({id(doc.vocab) for doc in docs}) == 1:
-            self.all_words = self.table.rows(self.attributes[ORTH], docs[0].vocab.strings)
+            self.all_words = self.table.rows(orths, docs[0].vocab.strings)
         else:
             self.all_words = np.concatenate(
                 [self.table.rows(a[:, 0], d.vocab.strings) for a, d in zip(arrays, docs, strict=True)]

@@ -14,6 +14,8 @@ BYTES_PER_TOKEN = 70
 
 
 class FrugalBatch(Batch):
+    TEMPLATES_AT_A_TIME = 8
+
     def __init__(self, docs: Sequence[Doc], sources: Sources, lasting: Iterable[str]) -> None:
         """`lasting` names the columns that must be made only once."""
         self._lasting, self._room = set(lasting), BYTES_PER_TOKEN * sum(map(len, docs))

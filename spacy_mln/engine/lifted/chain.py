@@ -151,12 +151,17 @@ def propagate(
 ) -> np.ndarray:
     """Marginals of the `stale` chains. `messages`, all 1 at first, gets what reaches each end of each link.
 
+    They lie end to end, with no rows for other chains. Every chain that a link touches must be stale.
+
     `ends` holds the items at which links end, in order; `chain_ends` bounds each chain's share of them.
     `end_tables[e]` is the link's table, or `~table` where e is its second item. Chains are solved in turn,
     forwards and backwards, until no message moves by more than `tolerance`.
     """
-    count, width = scores.shape
-    labels, chains = tables.shape[1], len(stale)
+    width, labels, chains = scores.shape[1], tables.shape[1], len(stale)
+    skipped, count = np.empty(chains, np.int64), 0  # the items before each chain that have no rows
+    for chain in range(chains):
+        skipped[chain] = chain_bounds[chain] - count
+        count += (chain_bounds[chain + 1] - chain_bounds[chain]) * stale[chain]
     potentials, beliefs = np.empty(count * width), np.empty(count * width)
     cavity, message, behind, onward = np.empty(labels), np.empty(width), np.empty(width), np.empty(width)
     longest = 0
@@ -169,7 +174,7 @@ def propagate(
                     top = max(top, scores[item, label])
                 for label in range(width):
                     allowed = label < labels and scores[item, label] > -np.inf
-                    potentials[item * width + label] = (
+                    potentials[(item - skipped[chain]) * width + label] = (
                         np.exp(max(scores[item, label] - top, LOWEST_SCORE)) if allowed else 0.0
                     )
     for label in range(width):
@@ -185,7 +190,7 @@ def propagate(
             stale[chain] = False
             start, stop = chain_bounds[chain], chain_bounds[chain + 1]
             for cell in range((stop - start) * width):
-                local[cell] = potentials[np.uint64(start * width + cell)]
+                local[cell] = potentials[np.uint64((start - skipped[chain]) * width + cell)]
             for end in range(chain_ends[chain], chain_ends[chain + 1]):
                 for label in range(labels):
                     local[(ends[end] - start) * width + label] *= messages[end, label]
@@ -194,14 +199,14 @@ def propagate(
                 edges[start:stop],
                 tables,
                 reverse,
-                beliefs[start * width :],
+                beliefs[(start - skipped[chain]) * width :],
                 counts if counting else no_counts,
                 behind,
                 onward,
             )
             for end in range(chain_ends[chain], chain_ends[chain + 1]):
                 table, partner = end_tables[end], partners[end]
-                _cavity(beliefs, ends[end] * width, messages[end], cavity)
+                _cavity(beliefs, (ends[end] - skipped[chain]) * width, messages[end], cavity)
                 if counting:
                     if table >= 0:
                         _cavity(beliefs, ends[partner] * width, messages[partner], message[:labels])

@@ -167,6 +167,8 @@ class Observations(ABC):
     of constants, or one of the forms above. That of a real-valued predicate of one item is a float column.
     """
 
+    TEMPLATES_AT_A_TIME = 2**31  # scoring holds a copy of all the columns that so many templates read
+
     def __init__(self, predicates: Mapping[str, Predicate], vocabulary: Vocabulary) -> None:
         self.predicates = predicates
         self.vocabulary = vocabulary

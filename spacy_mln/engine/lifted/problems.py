@@ -189,7 +189,7 @@ class Labelling(_Exclusive):
             tolerance,
             counts,
             messages,
-        ).reshape(scores[0].shape)
+        ).reshape(-1, scores[0].shape[1])
         return beliefs, counts * tables[0, : len(counts)], ends, messages
 
     def marginals(self, scores: Scores) -> np.ndarray:
@@ -237,7 +237,7 @@ class Labelling(_Exclusive):
             return viterbi(settled.copy(), tables, self.edges, self.labels), settled
         first, second, table = self.links
         while True:
-            _, _, ends, messages = self._propagate([settled, *scores[1:]], self.links, 0.25, False)
+            ends, messages = self._propagate([settled, *scores[1:]], self.links, 0.25, False)[2:]
             informed = settled.copy()
             with np.errstate(divide="ignore"):
                 np.add.at(informed, ends, np.log(messages).astype(np.float32))
@@ -258,8 +258,9 @@ class Labelling(_Exclusive):
     def probabilities(self, informed: Scores, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Of these items' labels, given scores that hold the messages already."""
         wanted = np.zeros(len(self.chain_bounds) - 1, bool)
-        wanted[np.searchsorted(self.chain_bounds, items, side="right") - 1] = True
-        return self._propagate(informed, self.links[:, :0], 0.0, wanted)[0][items, labels]
+        wanted[chains := np.searchsorted(self.chain_bounds, items, side="right") - 1] = True
+        skipped = np.add.accumulate((self.chain_bounds[1:] - self.chain_bounds[:-1]) * ~wanted)
+        return self._propagate(informed, self.links[:, :0], 0.0, wanted)[0][items - skipped[chains], labels]
 
 
 def _distinct_edges(

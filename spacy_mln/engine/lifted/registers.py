@@ -14,7 +14,6 @@ from spacy_mln.engine.lifted.observations import Agreement, Gap, Observations, S
 from spacy_mln.jit import borrowing, kernel
 
 BLOCK = 512
-_MOST_WAITING = 2**22
 FIRST, SECOND = 0, 1
 INPUT, LOOK_UP, IS, EQUAL, NOT, PAIR, GAP, AGREEMENT, OVERLAP, NOTHING = range(10)
 
@@ -32,25 +31,6 @@ class BoundProgram(NamedTuple):
 
     steps: np.ndarray
     data: np.ndarray
-
-
-class _Columns:
-    """Lays columns end to end. A long one is copied at once, so that its maker can drop it."""
-
-    def __init__(self) -> None:
-        self._waiting, self._size, self._copied = [np.zeros(1, np.int32)], 1, bytearray()
-
-    def append(self, column: np.ndarray) -> int:
-        """Returns where it starts."""
-        start, self._size = self._size, self._size + len(column)
-        self._waiting.append(column)
-        if self._size > _MOST_WAITING:
-            while self._waiting:
-                self._copied.extend(self._waiting.pop(0).data)
-        return start
-
-    def joined(self) -> np.ndarray:
-        return np.concatenate(self._waiting) if self._waiting else np.frombuffer(self._copied, np.int32)
 
 
 class _Layout:
@@ -102,11 +82,18 @@ class Program:
         """A phrase column without which one of these tests fails."""
         return next((name for test in tests if ":" in (name := self.steps[test].predicate)), None)
 
-    def bind(self, evidence: Observations) -> BoundProgram:
+    def bind(self, evidence: Observations, only: Collection[int] | None = None) -> BoundProgram:
+        """`only` lists the registers that will be filled, if not all."""
         layout = self._layout = self._layout or _Layout(self.steps)
+        read = None if only is None else {self.steps[register].predicate for register in only}
         steps, (names, registers, which) = layout.steps.copy(), layout.look_ups
-        data = _Columns()
-        append, placed = data.append, dict[int, tuple[Any, Any]]()  # holds each object, lest its id be reused
+        columns, ends = [np.zeros(1, np.int32)], [1]
+        placed: dict[int, tuple[Any, Any]] = {}  # holds each object too, or its id could be used again
+
+        def append(column: np.ndarray) -> int:
+            columns.append(column)
+            ends.append(ends[-1] + len(column))
+            return ends[-2]
 
         def place(column: np.ndarray) -> int:
             if id(column) not in placed:
@@ -119,6 +106,8 @@ class Program:
             return placed[id(sets)][1]
 
         def operands(name: str) -> list[int]:
+            if read is not None and name not in read:
+                return [NOTHING] + [0] * 7
             pair = evidence[name]
             outcomes = place(evidence.symbols(name).table(pair.outcomes))
             if isinstance(pair, Gap):
@@ -128,7 +117,8 @@ class Program:
                 return [AGREEMENT, outcomes, place(pair.left), place(pair.right), 0, 0, 0, 0]
             return [OVERLAP, outcomes, *place_sets(pair.left), *place_sets(pair.right)]
 
-        steps[registers, 3] = np.array(list(map(append, map(evidence.column, names))), np.int64)[which]
+        starts = [append(evidence.column(name)) if read is None or name in read else 0 for name in names]
+        steps[registers, 3] = np.array(starts, np.int64)[which]
         for name in evidence.possible(layout.phrase_columns) if layout.phrases else ():
             for register in layout.phrases[name]:
                 steps[register, 0], steps[register, 3] = LOOK_UP, place(evidence.column(name))
@@ -136,7 +126,7 @@ class Program:
         if names:
             rows = np.array(list(map(operands, names)), np.int64)[which]
             steps[registers, 0], steps[registers, 3:] = rows[:, 0], rows[:, 1:]
-        return BoundProgram(steps, data.joined())
+        return BoundProgram(steps, np.concatenate(columns))
 
     def run(
         self, evidence: Observations, first: np.ndarray, second: np.ndarray, only: list[int] | None = None

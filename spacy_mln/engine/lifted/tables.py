@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,20 +116,39 @@ class Tables:
 
     def score(self, evidence: Observations, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         scores = np.zeros((len(first), self.section.width), np.float32)
-        if not len(self._frozen.salts) or not len(first):
-            return scores
-        plan = (*self.section.program.bind(evidence), *self._schedule, *self._slots, self._frozen)
+        count = len(self._frozen.salts) if len(first) else 0
+        for start in range(0, count, evidence.TEMPLATES_AT_A_TIME):
+            stop = min(start + evidence.TEMPLATES_AT_A_TIME, count)
+            self._add_scores(evidence, first, second, scores, self._plan(evidence, start, stop))
+        return scores
+
+    def _plan(self, evidence: Observations, start: int, stop: int) -> tuple[Any, ...]:
+        """What `_score` needs for these templates, with no other evidence."""
+        program, frozen, (bounds, schedule) = self.section.program, self._frozen, self._schedule
+        if stop - start == len(frozen.salts):
+            return (*program.bind(evidence), bounds, schedule, *self._slots, frozen)
+        frozen = frozen._replace(salts=frozen.salts[start:stop], index_starts=frozen.index_starts[start:stop])
+        bound = program.bind(evidence, schedule[bounds[start] : bounds[stop], 0].tolist())
+        return (*bound, bounds[start:], schedule, self._slots.bounds[start:], self._slots.rows, frozen)
+
+    def _add_scores(
+        self,
+        evidence: Observations,
+        first: np.ndarray,
+        second: np.ndarray,
+        scores: np.ndarray,
+        plan: tuple[Any, ...],
+    ) -> None:
         if self._sorting is None or len(first) <= BLOCK or self.section.width > 1:
             _score(first, second, scores.ravel(), *plan)
-            return scores
+            return
         flags = evidence.column(self._sorting)
         for part in (slice(start, start + _MOST_SORTED) for start in range(0, len(first), _MOST_SORTED)):
             passes = flags.take(first[part]) >= 0
             for rows in (passes, ~passes):
-                if len(found := np.zeros(np.count_nonzero(rows), np.float32)):
+                if len(found := scores[part, 0][rows]):
                     _score(first[part][rows], second[part][rows], found, *plan)
                     scores[part, 0][rows] = found
-        return scores
 
 
 class SectionTables:

@@ -16,6 +16,13 @@ declare, let = observers.declare, observers.let
 tag: Observer[Any] = declare("Tag(token, tag!) // its part of speech")
 role: Observer[Any] = declare("Role(token, role!) // its grammatical role")
 
+
+def _likeliest(marginals: np.ndarray) -> np.ndarray:
+    """A part at a time, since `argmax` copies all that it reads."""
+    parts = range(0, len(marginals) or 1, 2**16)
+    return np.concatenate([marginals[at : at + 2**16].argmax(axis=1) for at in parts], dtype=np.int16)
+
+
 head_types: Observer[tuple[str, ...]] = declare("head_types")  # NoHead first
 head_marginals: Column = declare("head_marginals(token)")  # a row for each token, over those types
 head_certainty = let("head_certainty(token)", lambda batch: 1 - head_marginals(batch)[:, 0])
@@ -25,7 +32,7 @@ let(
 )
 likeliest_type: Classes = let(
     "LikeliestType(token, type) // the best HeadType other than NoHead",
-    lambda batch: Coded(head_marginals(batch)[:, 1:].argmax(axis=1) + 1, head_types(batch)),
+    lambda batch: Coded(_likeliest(head_marginals(batch)[:, 1:]) + 1, head_types(batch)),
 )
 let(
     "Certainty(token, count) // that the token is a head, in per cent",

@@ -20,6 +20,7 @@ from spacy_mln.lang.en import (
     rivals,
     structure,
     term_definitions,
+    word_usage,
 )
 from spacy_mln.lang.plugin import Plugin
 
@@ -27,6 +28,7 @@ from spacy_mln.lang.plugin import Plugin
 def english() -> Plugin:
     modules = (
         lexical,
+        word_usage,
         grammar,
         phrases,
         agreement,

@@ -2,19 +2,15 @@
 
 import numpy as np
 
-from spacy_mln.engine.lifted.observations import Coded
 from spacy_mln.evidence.batch import Batch
 from spacy_mln.evidence.columns import (
     at,
     first_after,
-    first_true,
-    follow_links,
     from_next,
-    previous_with,
     running_count,
 )
 from spacy_mln.evidence.declarations import Column, Observers
-from spacy_mln.lang.base import grammar, spelling, tokens
+from spacy_mln.lang.base import grammar, tokens
 from spacy_mln.lang.base.decisions import role, tag
 from spacy_mln.lang.base.tokens import counting, next_token, shifted
 
@@ -67,13 +63,3 @@ def governor(batch: Batch) -> np.ndarray:
     )
     next_main = first_after(verb & ~helps, tokens.sentence(batch))
     return np.where(role.among(batch, "Subject Expletive"), next_main, grammar.verb_before(batch))
-
-
-@observers.add("Bond(token, bond)")
-def bond(batch: Batch) -> Coded:
-    """Whether the Doc has the same word after it elsewhere: Always, Sometimes, Never, Unseen; or Stop."""
-    words, following = tokens.word_in_document(batch) + 1, at(spelling.word.ids(batch), next_token(batch))
-    pairs = follow_links(previous_with(np.where(words > 0, following + 1, -1), words))
-    others, alike = np.bincount(words)[words] - 1, np.bincount(pairs)[pairs] - 1
-    cases = {"Stop": words == 0, "Unseen": others == 0, "Never": alike == 0, "Always": alike == others}
-    return first_true(cases, "Sometimes")
