@@ -60,7 +60,7 @@ def as_evidence(docs: Sequence[Doc], training: Sequence[Example], split: str) ->
     detectors = trained("expletive-shallow", apart), trained("binding", apart, most_instances=2000)
     ranker_training, examples = bart.ontogum(docs, "train"), bart.ontogum(docs, split)
     for detector in detectors:
-        detector.annotate_all([each.predicted for each in (*ranker_training, *examples)])
+        list(detector.pipe(each.predicted for each in (*ranker_training, *examples)))
     reader, keys = (
         common.component("purerank-untuned"),
         [common.chains_of(each.reference) for each in examples],

@@ -1,4 +1,4 @@
-"""What both components do for spaCy: hold a model, stream Docs through it, and save it."""
+"""What both components do for spaCy: hold a model, train it, and save it."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,8 +10,8 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import raise_error
 
+from spacy_mln.components.annotator import Annotator
 from spacy_mln.components.upstream import Passes, after_earlier_components, whole_corpus
 from spacy_mln.engine.lifted.export import export
 from spacy_mln.errors import MlnError
@@ -19,12 +19,11 @@ from spacy_mln.evidence.batch import Batch
 from spacy_mln.files import write_files
 from spacy_mln.lang.registry import find_plugin
 from spacy_mln.models.model import Model
-from spacy_mln.models.storage import Storable, Stored
+from spacy_mln.models.storage import Stored
 from spacy_mln.models.user_rules import MissingFile, UserRules
 
-# By tier. Enough to hide the cost of each step's call, and no more than the encoder's reader remembers.
-BATCH_TOKENS = {"fast": 30_000, "accurate": 12_000}
-TIERS = tuple(BATCH_TOKENS)
+TIERS = ("fast", "accurate")
+ACCURATE_BATCH_TOKENS = 12_000  # no more than the encoder's reader remembers for the next component
 OwnModel = TypeVar("OwnModel", bound=Model)
 
 
@@ -44,7 +43,7 @@ class Trainer(Protocol):
     def publish(self) -> None: ...
 
 
-class Component(Storable, Generic[OwnModel]):
+class Component(Annotator, Generic[OwnModel]):
     is_trainable = True
     model = None  # spaCy expects a Thinc model here, and leaves the optimiser alone without one
     _model_class: type[OwnModel]
@@ -59,7 +58,8 @@ class Component(Storable, Generic[OwnModel]):
         self._model: OwnModel | None = None
         self._stored: Stored | None = None
         self._trainer: Trainer | None = None
-        self._error_handler: Callable[..., Any] = raise_error
+        if options.tier == "accurate":
+            self._batch_tokens = ACCURATE_BATCH_TOKENS
         # A pipeline that is being loaded brings its own files, and so may one that gets `from_bytes` next.
         if name not in nlp._meta.get("components", ()):
             with suppress(MissingFile):
@@ -110,12 +110,6 @@ class Component(Storable, Generic[OwnModel]):
         return all(map(model.is_trained, deciding)) and (not model.encoding or model.encoding.fits_encoder())
 
     @abstractmethod
-    def predict(self, docs: Sequence[Doc]) -> list[Any]: ...
-
-    @abstractmethod
-    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Any]) -> None: ...
-
-    @abstractmethod
     def _new_trainer(self) -> Trainer: ...
 
     @abstractmethod
@@ -135,35 +129,6 @@ class Component(Storable, Generic[OwnModel]):
         if self._ready().plugin.requires:
             return Passes(lambda: after_earlier_components(self, corpus(), nlp))
         return Passes(corpus)
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
-
-    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in _batches(docs, batch_size, BATCH_TOKENS[self._options.tier]):
-            try:
-                self.set_annotations(batch, self.predict(batch))
-            except Exception:
-                yield from self._one_by_one(batch)
-            else:
-                yield from batch
-
-    def _one_by_one(self, docs: Sequence[Doc]) -> Iterator[Doc]:
-        """So that an error is laid to the Doc that caused it."""
-        for doc in docs:
-            try:
-                self(doc)
-            except Exception as error:
-                self._error_handler(self.name, self, [doc], error)
-            else:
-                yield doc
-
-    def set_error_handler(self, error_handler: Callable[..., Any]) -> None:
-        self._error_handler = error_handler
-
-    def get_error_handler(self) -> Callable[..., Any]:
-        return self._error_handler
 
     def update(
         self,
@@ -211,15 +176,3 @@ class Component(Storable, Generic[OwnModel]):
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_stored": self._store(), "_model": None, "_trainer": None}
-
-
-def _batches(docs: Iterable[Doc], most_docs: int, most_tokens: int) -> Iterator[list[Doc]]:
-    batch, tokens = [], 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if tokens >= most_tokens or len(batch) >= most_docs:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch

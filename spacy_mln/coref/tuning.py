@@ -1,7 +1,7 @@
 """Tunes the resolver for a metric, one value at a time, on cached antecedent probabilities."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,20 @@ class Tuned(NamedTuple):
         )
 
 
+def climb(
+    score: Callable[[list[Any]], float], point: list[Any], axes: Sequence[Sequence[Any]], sweeps: int = SWEEPS
+) -> tuple[list[Any], float, float]:
+    """Tries each axis's values in turn. Gives the best point, and the scores at the start and there."""
+    before = best = score(point)
+    for _ in range(sweeps):
+        for place, values in enumerate(axes):
+            for value in values:
+                trial = [*point[:place], value, *point[place + 1 :]]
+                if trial != point and (reached := score(trial)) > best:
+                    point, best = trial, reached
+    return point, before, best
+
+
 def tune(
     model: CorefModel, batch: Batch, keys: Sequence[Chains], threshold: float, singletons: bool, metric: str
 ) -> Tuned:
@@ -58,12 +72,5 @@ def tune(
         ]
         return score_chains(keys, responses, singletons=singletons)[metric].f1
 
-    point = [*[0.0] * len(KINDS), threshold]
-    before = best = score(point)
-    for _ in range(SWEEPS):
-        for place, values in enumerate([*[BIASES] * len(KINDS), THRESHOLDS]):
-            for value in values:
-                trial = [*point[:place], value, *point[place + 1 :]]
-                if trial != point and (reached := score(trial)) > best:
-                    point, best = trial, reached
+    point, before, best = climb(score, [*[0.0] * len(KINDS), threshold], [*[BIASES] * len(KINDS), THRESHOLDS])
     return Tuned(dict(zip(KINDS, point, strict=False)), point[-1], before, best)

@@ -1,4 +1,4 @@
-"""What the papers' components do for spaCy. They learn all at once, in `initialize`."""
+"""The papers' components learn all at once, in `initialize`, and keep what they learn as one state."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -6,29 +6,26 @@ from typing import Any, Self
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
 
+from spacy_mln.components.annotator import Annotator
 from spacy_mln.components.upstream import after_earlier_components
 from spacy_mln.engine.lifted.weights import pack, unpack
 from spacy_mln.errors import MlnError
-from spacy_mln.models.storage import Storable, Stored
+from spacy_mln.models.storage import Stored
 
 FORMAT = 1
 MODEL = "model.npz"
 State = dict[str, Any]  # arrays, further states, and whatever JSON holds
 
 
-class BatchTrained(Storable):
+class BatchTrained(Annotator):
     def __init__(self, nlp: Language, name: str) -> None:
         self.name, self.language = name, nlp.lang
         self.state: State | None = None
 
     @abstractmethod
     def learn(self, examples: Sequence[Example]) -> State: ...
-
-    @abstractmethod
-    def annotate(self, doc: Doc, state: State) -> None: ...
 
     def load(self, state: State) -> Self:
         self.state = state
@@ -46,10 +43,6 @@ class BatchTrained(Storable):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         self.load(self.learn(list(after_earlier_components(self, get_examples(), nlp))))
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.annotate(doc, self.trained())
-        return doc
 
     def __getstate__(self) -> dict[str, Any]:
         """The functions that `load` makes cannot be pickled, so they are made again."""

@@ -82,13 +82,16 @@ class Resolver(BatchTrained):
         self.resolve = self.system.resolver(self.reader, state)
         return super().load(state)
 
-    def annotate(self, doc: Doc, state: State) -> None:
-        batch = self.read(doc)
-        chains = chains_in(batch, self.resolve(batch)) if batch else []
-        for key in chain_keys(doc):
-            del doc.spans[key]
-        for number, chain in enumerate(chains, 1):
-            doc.spans[f"{DEFAULT_PREFIX}_{number}"] = [Span(doc, *place) for place in chain]
+    def predict(self, docs: Sequence[Doc]) -> list[list[list[Place]]]:
+        self.trained()
+        return [chains_in(batch, self.resolve(batch)) if batch else [] for batch in map(self.read, docs)]
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[list[list[Place]]]) -> None:
+        for doc, chains in zip(docs, predictions, strict=True):
+            for key in chain_keys(doc):
+                del doc.spans[key]
+            for number, chain in enumerate(chains, 1):
+                doc.spans[f"{DEFAULT_PREFIX}_{number}"] = [Span(doc, *place) for place in chain]
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, float]:
         sides = [(gold_chains(each, DEFAULT_PREFIX), character_chains(each.predicted)) for each in examples]

@@ -50,4 +50,5 @@ def test_the_ranking_loss_and_its_gradient():
     odds = np.exp(ROWS[kinds] @ weights)
     likelihood = odds[1] / odds[:2].sum() * (odds[2] + odds[4]) / odds[2:].sum()
     assert loss == pytest.approx(weights @ weights / 8 - np.log(likelihood))
-    assert gradient == pytest.approx(approx_fprime(weights, lambda at: ranking_loss(at, *given)[0]), abs=1e-4)
+    slopes = approx_fprime(weights, lambda at: ranking_loss(at, *given)[0], 1e-3)  # scores have 32 bits
+    assert gradient == pytest.approx(slopes, abs=2e-3)

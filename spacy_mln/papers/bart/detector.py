@@ -65,14 +65,14 @@ class Detector(BatchTrained):
         instances = [self.task.describe(span) for span in spans]
         return self.learner.margins(self.trained(), instances) if spans else np.zeros(0)
 
-    def annotate(self, doc: Doc, state: State) -> None:
-        self.annotate_all([doc])
-
-    def annotate_all(self, docs: Sequence[Doc]) -> None:
+    def predict(self, docs: Sequence[Doc]) -> list[list[tuple[Span, float]]]:
+        self.trained()
         candidates = [self._candidates(doc) for doc in docs]
         margins = iter(self.margins([span for spans in candidates for span in spans]).tolist())
-        for doc, spans in zip(docs, candidates, strict=True):
-            scored = [(span, margin) for span, margin in zip(spans, margins, strict=False)]
+        return [list(zip(spans, margins, strict=False)) for spans in candidates]
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[list[tuple[Span, float]]]) -> None:
+        for doc, scored in zip(docs, predictions, strict=True):
             kept = [
                 (span, margin, label) for span, margin in scored if (label := self.task.label(margin > 0))
             ]

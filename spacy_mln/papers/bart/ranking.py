@@ -9,9 +9,11 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from spacy_mln.coref.clustering.linking import best_first, closest_first
+from spacy_mln.engine.lifted.observations import Candidates
+from spacy_mln.engine.lifted.problems import Choice, bounds_of
 from spacy_mln.errors import MlnError
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import follow_links
+from spacy_mln.evidence.columns import follow_links, no_values
 from spacy_mln.papers.bart.tuning import Choices, Tuned, Values, tune
 from spacy_mln.papers.component import State, check_choice
 from spacy_mln.papers.features import Features, distinct_rows
@@ -44,11 +46,12 @@ def ranking_loss(
 ) -> tuple[float, np.ndarray]:
     """Minus the log of the probability of all correct options, with a Gaussian prior; and its gradient."""
     kinds, sizes, correct = rankings
-    odds, starts = np.exp((rows @ weights).clip(-200, 200))[kinds], np.cumsum(sizes) - sizes
-    total, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * correct, starts)
-    slopes = odds * (np.repeat(1 / total, sizes) - correct * np.repeat(1 / right, sizes))
-    loss = np.log(total / right).sum() + weights @ weights / (2 * deviation**2)
-    return loss, np.bincount(kinds, slopes, rows.shape[0]) @ rows + weights / deviation**2
+    choice = Choice(Candidates(bounds_of(sizes), no_values(len(kinds))))
+    scores = [(rows @ weights).astype(np.float32)[kinds, None], np.zeros((0, 1), np.float32)]
+    free, wanted = choice.expectations(scores)[0], choice.clamped(scores, correct[:, None])[0]
+    mass = choice.mass(free.astype(float), correct[:, None])
+    loss = -np.log(np.maximum(mass, 1e-30)).sum() + weights @ weights / (2 * deviation**2)
+    return loss, np.bincount(kinds, (free - wanted)[:, 0], rows.shape[0]) @ rows + weights / deviation**2
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,19 @@
-"""Tunes a ranker's seven values for an evaluation metric, by differential evolution on cached scores."""
+"""Tunes a ranker's seven values for an evaluation metric, on cached scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import differential_evolution
 
 from spacy_mln.coref.clustering.linking import best_first
+from spacy_mln.coref.tuning import climb
 from spacy_mln.evidence.columns import follow_links
 from spacy_mln.papers.component import check_choice
 from spacy_mln.papers.resolver import GoldDoc
 
 DISTANCES = (0, 1, 2, 3, 5, 8, 12, 20, 35, 60, 1_000_000)  # the limits that can be chosen, in sentences
-LARGEST_BIAS = 4.0
+BIASES = sorted((step / 10 for step in range(-40, 41)), key=abs)
+SWEEPS = 4
 
 
 class Values(NamedTuple):
@@ -90,22 +91,10 @@ class Tuned(NamedTuple):
     after: float
 
 
-def tune(parts: Sequence[Choices], metric: str = "muc", seed: int = 0) -> Tuned:
+def tune(parts: Sequence[Choices], metric: str = "muc") -> Tuned:
     check_choice("metric", metric, ("muc", "link"))
-    choices, farthest = Choices.joined(parts), len(DISTANCES) - 1
-
-    def values_at(point: np.ndarray) -> Values:
-        return Values._make([*point[:4].round(3).tolist(), *(DISTANCES[round(step)] for step in point[4:])])
-
-    result = differential_evolution(
-        lambda point: -choices.score(values_at(point), metric),
-        [(-LARGEST_BIAS, LARGEST_BIAS)] * 4 + [(0, farthest)] * 3,
-        x0=[0] * 4 + [farthest] * 3,
-        integrality=[False] * 4 + [True] * 3,
-        popsize=8,
-        maxiter=50,
-        tol=1e-4,
-        polish=False,
-        seed=seed,
+    choices, axes = Choices.joined(parts), [*[BIASES] * 4, *[DISTANCES[::-1]] * 3]
+    point, *scores = climb(
+        lambda point: choices.score(Values(*point), metric), list(Values.neutral()), axes, SWEEPS
     )
-    return Tuned(values_at(result.x), choices.score(Values.neutral(), metric), float(-result.fun))
+    return Tuned(Values(*point), *scores)

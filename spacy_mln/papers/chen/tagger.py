@@ -42,10 +42,17 @@ class Tagger(BatchTrained):
         self.label = self.method.labeller(reader_for(self.language), state["labels"], state)
         return super().load(state)
 
-    def annotate(self, doc: Doc, state: State) -> None:
-        batch = reader_for(self.language).batch([doc])
+    def predict(self, docs: Sequence[Doc]) -> list[list[Span]]:
+        return list(map(self._entities, docs))
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[list[Span]]) -> None:
+        for doc, entities in zip(docs, predictions, strict=True):
+            doc.set_ents(entities)
+
+    def _entities(self, doc: Doc) -> list[Span]:
+        names, batch = self.trained()["labels"], reader_for(self.language).batch([doc])
         if not len(batch.tokens):
-            return
+            return []
         labels = self.label(batch)
         starts = np.flatnonzero(batch["SentenceStart"] | (np.diff(labels, prepend=-1) != 0))
         runs = zip(
@@ -54,9 +61,7 @@ class Tagger(BatchTrained):
             labels[starts],
             strict=True,
         )
-        doc.ents = tuple(
-            Span(doc, first, last + 1, state["labels"][label]) for first, last, label in runs if label
-        )
+        return [Span(doc, first, last + 1, names[label]) for first, last, label in runs if label]
 
     def score(self, examples: Iterable[Example], **_: Any) -> Mapping[str, Any]:
         return get_ner_prf(examples)
