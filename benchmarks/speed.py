@@ -26,7 +26,7 @@ from spacy.tokens import Doc
 
 from benchmarks.corpora import examples, retokenised
 
-PEER = "en_core_web_sm"
+PEER, ENCODER = "en_core_web_sm", "FacebookAI/roberta-base"
 PEER_BATCH = 2  # Docs: with spaCy's default, long Docs halve its speed
 PEER_SHARE = 5  # it reads every fifth Doc
 MESSAGES, RULES, BOOK_TOKENS = 100, 500, 1_000_000
@@ -140,6 +140,26 @@ class Bench:
         rounds = [(speed(2), speed(1)) for _ in range(self.rounds)]
         yield Row("Two threads, each with `nlp.pipe`", "tokens/s of wall time", "one thread", rounds)
 
+    def accurate(self) -> Iterator[Row]:
+        """The bare model reads the same word pieces, in full windows that do not overlap."""
+        import torch
+        from transformers import AutoModel, AutoTokenizer
+
+        torch.set_num_threads(1)
+        nlp, tokenizer = pipeline("mln_coref", tier="accurate"), AutoTokenizer.from_pretrained(ENCODER)
+        model = AutoModel.from_pretrained(ENCODER, dtype=torch.float32).eval()
+
+        @torch.inference_mode()
+        def bare(doc: Doc) -> float:
+            pieces, start = tokenizer(doc.text, return_tensors="pt").input_ids, time.process_time()
+            for window in pieces.split(tokenizer.model_max_length, dim=1):
+                model(window)
+            return len(doc) / (time.process_time() - start)
+
+        bare(self.texts[0][:50].as_doc())
+        rounds = [(tokens_per_second(nlp, [doc]), bare(doc)) for doc in self.texts[::3][: self.rounds]]
+        yield Row("Accurate `mln_coref`", "tokens/s", "bare `roberta-base`", rounds)
+
     def warm(self) -> Iterator[Row]:
         self._beside_release(1, "start")
         yield Row("Warm start", "s", "release", self._beside_release(self.rounds, "start"))
@@ -193,6 +213,7 @@ GROUPS: dict[str, tuple[Callable[[Bench], Iterator[Row]], tuple[str, ...]]] = {
     "warm": (Bench.warm, ("release",)),
     "cold": (Bench.cold, ("release",)),
     "memory": (Bench.memory, ("release",)),
+    "accurate": (Bench.accurate, ()),
     "infer": (Bench.infer, ("release", "workloads")),
 }
 

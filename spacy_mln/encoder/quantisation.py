@@ -2,8 +2,11 @@
 
 import platform
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from spacy_mln.jit import kernel
 
 LARGEST_WEIGHT = (
     63  # processors without VNNI add two products in 16 bits, which larger weights would overflow
@@ -24,17 +27,51 @@ class Int8Linear(nn.Module):
         rounded = weights.div_(self.steps[:, None]).round_().to(torch.int8)
         self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self.zeros = torch.zeros(len(rounded), dtype=torch.int64)
-        self.factor, self.shift = 1 / spread, -centre / spread
+        self.factor, self.shift = (1 / spread).numpy(), (-centre / spread).numpy()
         self.bias = linear.bias.detach() + linear.weight.detach() @ centre
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = torch.addcmul(self.shift, inputs[0], self.factor)
-        scales = torch.maximum(rows.amax(1), -rows.amin(1)).clamp_(min=1e-8).div_(127)[:, None]
-        levels = rows.mul_(1 / scales).add_(128.5).to(torch.int16).to(torch.uint8)
+        rows = inputs[0].contiguous()
+        levels, scales = torch.empty(rows.shape, dtype=torch.uint8), torch.empty(len(rows), 1)
+        scratch = np.empty(rows.shape[1] + 1, np.float32)
+        _round_rows(
+            rows.numpy(),
+            self.factor,
+            self.shift,
+            scratch,
+            scratch.view(np.int32),
+            levels.numpy(),
+            scales.numpy(),
+        )
         products = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 128, self.packed, self.steps, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
         return torch.addcmul(self.bias, products, scales, out=products)[None]
+
+
+@kernel
+def _round_rows(
+    rows: np.ndarray,
+    factor: np.ndarray,
+    shift: np.ndarray,
+    row: np.ndarray,
+    bits: np.ndarray,
+    levels: np.ndarray,
+    scales: np.ndarray,
+) -> None:
+    """In one pass over memory, where torch takes seven. `bits` is `row` as integers, with a spare entry."""
+    width = len(factor)
+    for piece in range(len(rows)):
+        for column in range(width):
+            row[column] = shift[column] + rows[piece, column] * factor[column]
+        largest = np.int32(0)  # without their sign, floats sort as their bits do, and this loop vectorises
+        for column in range(width):
+            largest = max(largest, np.int32(bits[column] & 0x7FFFFFFF))
+        bits[width] = largest
+        scales[piece, 0] = max(row[width], np.float32(1e-8)) / np.float32(127)
+        inverse = np.float32(1) / scales[piece, 0]
+        for column in range(width):
+            levels[piece, column] = np.int32(row[column] * inverse + np.float32(128.5))
 
 
 def is_supported() -> bool:
