@@ -44,6 +44,11 @@ def counts_of(system: System, examples: Sequence[Example]) -> dict[str, Any]:
         for key in chain_keys(example.predicted):
             del example.predicted.spans[key]
         system(example.predicted)
+    return counts_as_they_stand(examples)
+
+
+def counts_as_they_stand(examples: Sequence[Example]) -> dict[str, Any]:
+    for example in examples:
         for doc in (example.predicted, example.reference):
             # Without its label a zero is scored as its anchor word, which is all that the baseline can find.
             for key in chain_keys(doc):

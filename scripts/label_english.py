@@ -18,6 +18,7 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 
+from scripts.grammar_teacher import GrammarTeacher
 from scripts.merge_accurate import read
 from scripts.prepare_english import save
 from spacy_mln.coref.gold import HEAD_WORDS
@@ -104,23 +105,25 @@ def unmarked(path: Path, nlp: Language) -> Iterator[Doc]:
         yield Doc(nlp.vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])
 
 
-def label(texts: Iterable[Doc], nlp: Language) -> DocBin:
+def label(texts: Iterable[Doc], nlp: Language, grammar: GrammarTeacher) -> DocBin:
     docs = DocBin(store_user_data=True)
     for doc in texts:
         add_links(doc, nlp.get_pipe("mln_coref"))
         add_entities(doc, nlp.get_pipe("mln_ner"))
+        grammar.add_labels(doc)
         docs.add(doc)
     return docs
 
 
-def main(corpora: Path, corpus: Path, count: int = typer.Option(10, "--shards")) -> None:
+def main(corpora: Path, corpus: Path, count: int = typer.Option(30, "--shards")) -> None:
     nlp = teacher()
     parts = {name: unmarked(corpus / f"accurate/{name}.spacy", nlp) for name in ("tne", "gap", "litbank")}
     for number, texts in enumerate(islice(shards(corpora), count)):
         parts[f"{number:03}"] = map(nlp.make_doc, texts)
-    for name, docs in parts.items():
-        if not (path := corpus / f"labelled/{name}.spacy").exists():
-            save(label(docs, nlp), path)
+    if missing := [name for name in parts if not (corpus / f"labelled/{name}.spacy").exists()]:
+        grammar = GrammarTeacher(nlp.get_pipe("mln_ner"), read(corpus / "accurate/ontogum.spacy", nlp))
+        for name in missing:
+            save(label(parts[name], nlp, grammar), corpus / f"labelled/{name}.spacy")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 python -m scripts.merge_fast CORPORA CORPUS reads CORPUS/english, CORPUS/generated and CORPUS/labelled.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import spacy
@@ -14,64 +14,99 @@ from spacy.util import filter_spans
 
 from scripts.merge_accurate import news, read, weighted, without_namesakes
 from scripts.prepare_english import save
-from spacy_mln.coref.gold import UNSURE
+from scripts.prepare_tweets import tweets
+from scripts.texts.docs import written_docs
+from spacy_mln.coref.gold import HEAD_WORDS, PARTIAL, UNSURE, WORD_LABELS
 from spacy_mln.models.training import SOFT_ANTECEDENTS, SOFT_LABELS
 
 NEWS_TEXTS = 560
-GENERATED_WEIGHT = 3.0  # what these texts show is rare in all the others
+GENERATED_WEIGHT = WRITTEN_WEIGHT = 3.0  # what these texts show is rare in all the others
+ONTOGUM_WEIGHT, RAW_WEIGHT, TWEETS_WEIGHT = 2.5, 2.0, 0.7
 
 
-def without(docs: Iterable[Doc], mark: str) -> list[Doc]:
-    """Copies without a large mark that the other component needs."""
-    copies = [doc.copy() for doc in docs]
-    for doc in copies:
-        doc.user_data.pop(mark, None)
-    return copies
-
-
-def names_alone(docs: list[Doc]) -> list[Doc]:
+def for_resolver(docs: list[Doc]) -> list[Doc]:
     for doc in docs:
-        doc.spans.clear()
+        doc.user_data.pop(SOFT_LABELS, None)
     return docs
 
 
-def retokenised(doc: Doc, nlp: Language) -> Doc:
-    """As a user's text comes: cut by spaCy's tokenizer, and with no sentences marked."""
-    raw = nlp.make_doc(doc.text)
+def for_tagger(docs: list[Doc]) -> list[Doc]:
+    """Without the large marks that only the resolver needs."""
+    for doc in docs:
+        doc.spans.clear()
+        for mark in (SOFT_ANTECEDENTS, HEAD_WORDS, WORD_LABELS):
+            doc.user_data.pop(mark, None)
+    return docs
+
+
+def as_one_line(doc: Doc, nlp: Language) -> Doc:
+    """As text comes out of a table or a web page: no line or sentence is marked, and names run together."""
+    text, places = "", []
+    for token in doc:
+        places.append(len(text))
+        text += " " * (text[-1:] not in " ") if token.is_space else token.text_with_ws
+    raw = nlp.make_doc(text)
     spans = (
-        raw.char_span(span.start_char, span.end_char, span.label_, alignment_mode="expand")
+        raw.char_span(
+            places[span.start], places[span.end - 1] + len(span[-1]), span.label_, alignment_mode="expand"
+        )
         for span in doc.ents
     )
     raw.set_ents(filter_spans(filter(None, spans)))
     return raw
 
 
-def entity_docs(corpus: Path, labelled: list[Doc], generated: list[Doc], nlp: Language) -> list[Doc]:
+def entity_docs(corpora: Path, corpus: Path, nlp: Language) -> list[Doc]:
     gold = read(corpus / "english/ner.spacy", nlp)
+    generated, written = (
+        for_tagger(read(corpus / "generated/train.spacy", nlp)[::3]),
+        for_tagger(written_docs(nlp)),
+    )
     return [
         *gold,
-        *(retokenised(doc, nlp) for doc in gold),
-        *names_alone(without(labelled, SOFT_ANTECEDENTS)),
-        *weighted(names_alone(without(generated[::3], SOFT_ANTECEDENTS)), 0.5),
+        *weighted([as_one_line(doc, nlp) for doc in gold], RAW_WEIGHT),
+        *(as_one_line(doc, nlp) for doc in (*generated, *written) if "\n" in doc.text),
+        *weighted(generated, 0.5),
+        *written,
+        *weighted(tweets(corpora, nlp), TWEETS_WEIGHT),
     ]
+
+
+def coref_docs(corpora: Path, corpus: Path, nlp: Language) -> list[Doc]:
+    gold = read(corpus / "english/coref.spacy", nlp)
+    return [
+        *weighted([doc for doc in gold if not doc.user_data.get(PARTIAL)], ONTOGUM_WEIGHT),
+        *(
+            without_namesakes(doc) if UNSURE in doc.spans else doc
+            for doc in gold
+            if doc.user_data.get(PARTIAL)
+        ),
+        *news(corpora, nlp, NEWS_TEXTS),
+        *weighted(read(corpus / "generated/train.spacy", nlp), GENERATED_WEIGHT),
+        *weighted(written_docs(nlp), WRITTEN_WEIGHT),
+    ]
+
+
+def labelled_files(corpus: Path, shards: int) -> Iterator[Path]:
+    """The partly annotated corpora as the accurate tier completed them, and then its shards of plain text."""
+    paths = sorted((corpus / "labelled").glob("*.spacy"), key=lambda path: (path.stem.isdigit(), path.stem))
+    return (path for path in paths if not path.stem.isdigit() or int(path.stem) < shards)
 
 
 def main(corpora: Path, corpus: Path, shards: int = 1000) -> None:
-    """Write CORPUS/fast/coref.spacy and ner.spacy, with at most SHARDS of the labelled shards."""
+    """Write the folders CORPUS/fast/coref and ner, with at most SHARDS of the labelled shards."""
     nlp = spacy.blank("en")
-    paths = sorted((corpus / "labelled").glob("*.spacy"))
-    labelled = [
-        doc for path in paths if not path.stem.isdigit() or int(path.stem) < shards for doc in read(path, nlp)
-    ]
-    generated, gold = (read(corpus / f"{name}.spacy", nlp) for name in ("generated/train", "english/coref"))
-    coref = [
-        *(without_namesakes(doc) if UNSURE in doc.spans else doc for doc in gold),
-        *news(corpora, nlp, NEWS_TEXTS),
-        *weighted(generated, GENERATED_WEIGHT),
-        *without(labelled, SOFT_LABELS),
-    ]
-    for name, docs in (("coref", coref), ("ner", entity_docs(corpus, labelled, generated, nlp))):
-        save(DocBin(docs=docs, store_user_data=True), corpus / f"fast/{name}.spacy")
+
+    def write(component: str, name: str, docs: Iterable[Doc]) -> None:
+        save(DocBin(docs=docs, store_user_data=True), corpus / "fast" / component / name)
+
+    for earlier in corpus.glob("fast/*/*.spacy"):
+        earlier.unlink()
+    write("coref", "marked.spacy", coref_docs(corpora, corpus, nlp))
+    write("ner", "marked.spacy", entity_docs(corpora, corpus, nlp))
+    for path in labelled_files(corpus, shards):
+        write("coref", path.name, for_resolver(read(path, nlp)))
+        write("ner", path.name, for_tagger(read(path, nlp)))
 
 
 if __name__ == "__main__":

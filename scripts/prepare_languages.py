@@ -13,6 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 
 from scripts.merge_accurate import opening
+from scripts.merge_english import with_shipped_types
 from scripts.prepare_english import SPLITS, save, unpack
 from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.coref.gold import UNSURE_PRONOUNS
@@ -161,6 +162,15 @@ def _potsdam_split(name: str) -> str:
     return "dev" if 5144 <= number <= 6993 else "test" if 3367 <= number <= 5039 else "train"
 
 
+def germeval(corpora: Path, out: Path) -> None:
+    """Its people, organisations and places, for measuring only: its train split is not at hand."""
+    vocab, splits = spacy.blank("de").vocab, {}
+    for split in ("dev", "test"):
+        sentences = list(read_docs(corpora / f"ger_ner_evals/corpora/germaner/NER-de-{split}.tsv", vocab))
+        splits[split] = joined(list(map(with_shipped_types, sentences)))
+    write(splits, out / "germeval")
+
+
 def german(corpora: Path, out: Path) -> None:
     vocab = spacy.blank("de").vocab
     for name in ("gerdracor-coref", "pcc2.2"):
@@ -173,6 +183,7 @@ def german(corpora: Path, out: Path) -> None:
     write(split_by(map(with_mentions, commentaries), _potsdam_split), out / "potsdam")
     archive = corpora / "MobIE/v1_20210811/ner_conll03_formatted.zip"
     write({split: list(read_docs(archive / f"{split}.conll2003", vocab)) for split in SPLITS}, out / "mobie")
+    germeval(corpora, out)
 
 
 def italian(corpora: Path, out: Path) -> None:

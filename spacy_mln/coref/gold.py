@@ -25,6 +25,7 @@ from spacy_mln.models.training import SOFT_ANTECEDENTS
 PARTIAL = "partial"  # in doc.user_data: the Doc marks some kinds of entity only
 FOREIGN = "foreign"  # in doc.user_data: it follows other conventions than those to predict
 HEAD_WORDS = "head_words"  # in doc.user_data: rows of a mention's start, end and head, for want of trees
+WORD_LABELS = "word_labels"  # in doc.user_data: for Tag, Inflection or Role, a label for each token
 UNSURE = "unsure"  # in doc.spans: mentions whose entity is not known
 UNSURE_PRONOUNS = "unsure_pronouns"  # in doc.user_data: an unmarked pronoun may yet belong to a chain
 MISSED_LINK, FALSE_LINK, WRONG_LINK = 1.5, 0.5, 1.0  # costs, in log-odds
@@ -89,10 +90,19 @@ class Annotation:
         options = (label.title(), *self.plugin.type_aliases.get(label, ()))
         return next((name for name in options if name in types), None)
 
+    def word_labels(self, query: str) -> Sequence[str | None] | None:
+        """A label for each token but white space, if the Doc has any."""
+        try:
+            if (given := self.doc.user_data.get(WORD_LABELS, {}).get(query)) is None:
+                return self.plugin.gold_labels[query](self.doc)
+            return [label for label, token in zip(given, self.doc, strict=True) if not token.is_space]
+        except (AttributeError, TypeError, ValueError):
+            raise MlnError(f'user_data["{WORD_LABELS}"] must map {query} to a label for each token') from None
+
     def gold(self, stage: Stage, network: LiftedNetwork, batch: Batch) -> Gold | None:
         """None if the Doc does not annotate this stage. Boundaries are learned on the true heads."""
         if stage.query in self.plugin.gold_labels:
-            tags = self.plugin.gold_labels[stage.query](self.doc)
+            tags = self.word_labels(stage.query)
             return Gold(one_of(network.label_names, self.alignment(batch).labels(tags))) if tags else None
         if stage == SPEAKERS:
             return self._speakers(batch) if self.linked and batch.size("quotation") else None

@@ -64,7 +64,7 @@ class Lessons:
     def _classes(self, annotation: Annotation, batch: Batch) -> np.ndarray:
         classes = np.full((len(batch.tokens), len(self.classes)), -1, np.int8)
         for column, (name, values) in enumerate(self.classes.items()):
-            if labels := annotation.plugin.gold_labels[name](annotation.doc):
+            if labels := annotation.word_labels(name):
                 ours = annotation.alignment(batch).labels(labels)
                 classes[:, column] = [values.index(each) if each in values else -1 for each in ours]
         return classes

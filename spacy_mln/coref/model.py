@@ -3,7 +3,7 @@
 import numpy as np
 
 from spacy_mln.coref import aliases, detection
-from spacy_mln.coref.calibration import calibrated
+from spacy_mln.coref.calibration import calibrated, needed_certainty
 from spacy_mln.coref.chains import Chain, chains_of_entities
 from spacy_mln.coref.clustering.entities import Antecedents, Entities, Nudges, find_entities
 from spacy_mln.coref.links import constraints_of, nudges_of
@@ -67,7 +67,12 @@ class CorefModel(Model):
             rows = self.nudged_pairs(batch)
             nudges, _ = nudges_of(rows, self.pair_rules.scores(batch, [rows])[0][:, 0], len(batch.mentions))
         found = find_entities(
-            antecedents(batch), batch.mentions.bounds, constraints, nudges, threshold, WINDOW
+            antecedents(batch),
+            batch.mentions.bounds,
+            constraints,
+            nudges,
+            needed_certainty(batch, threshold),
+            WINDOW,
         )
         linked = np.bincount(found.roots)[found.roots] > 1
         return found._replace(probabilities=calibrated(batch, found.probabilities, linked))

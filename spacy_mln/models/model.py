@@ -155,6 +155,7 @@ class Model:
                 "Train them on an "
                 "annotated corpus with `spacy train`, starting from a config in spacy-mln's configs folder "
                 "(see docs/training.md), or add the component from a trained pipeline with `source=`. "
+                'The accurate tier (tier = "accurate") has weights for any language. '
                 f"They would be in {self.origin}/{stage.weights_file}"
             )
         return self.lifted(stage)

@@ -130,3 +130,11 @@ def test_different_names_stay_apart(pipeline):
 )
 def test_links(nlp, together, text, one, other):
     assert together(nlp(text), one, other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "reflexive"), [("Clara", "Ingrid", "herself"), ("Lars", "Omar", "himself")]
+)
+def test_a_reflexive_takes_the_subject_of_its_own_verb(nlp, together, one, other, reflexive):
+    doc = nlp(f"{one} believes that {other} taught {reflexive} to weld.")
+    assert together(doc, other, reflexive) and not together(doc, one, reflexive)

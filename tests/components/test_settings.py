@@ -47,3 +47,13 @@ def test_an_unknown_name_is_an_error_for_plugins_too(nlp):
     batch = nlp.get_pipe("mln_coref")._ready().batch([nlp.make_doc(TEXT)])
     with pytest.raises(MlnError, match="Capitalized.*Capitalised"):
         batch["Capitalized"]
+
+
+def test_a_factor_on_the_needed_certainty_acts_as_a_higher_threshold(nlp, pipeline, story, results, tmp_path):
+    (tmp_path / "settings.toml").write_text("[limits]\nneeded_certainty_factor = 21\n")
+    demanding = results(pipeline("mln_coref", rule_files=str(tmp_path))(story))
+    assert (
+        demanding
+        == results(pipeline("mln_coref", threshold=0.9)(story))
+        != results(pipeline("mln_coref")(story))
+    )

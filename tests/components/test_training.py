@@ -125,3 +125,16 @@ def test_spacy_train_and_evaluate(tmp_path, name, corpus, score):
         overrides={"paths.train": str(path), "paths.dev": str(path)},
     )
     assert evaluate(str(tmp_path / "out/model-best"), path)[score] > 0.9
+
+
+def test_word_labels_teach_the_taggers_without_trees(pipeline):
+    nlp = pipeline("mln_coref")
+    gold, resolver = nlp.make_doc("We  saw zorbs"), nlp.get_pipe("mln_coref")
+    gold.user_data["word_labels"] = {"Tag": ["Pronoun", "-", "Finite", "Hyphen"]}
+    examples = [Example(nlp.make_doc(gold.text), gold)]
+    resolver.initialize(lambda: examples, from_scratch=True)
+    with resolver._reading([examples[0].predicted]) as (_, batch):
+        assert [batch["Tag"].names[code] for code in batch["Tag"].codes] == ["Pronoun", "Finite", "Hyphen"]
+    gold.user_data["word_labels"]["Tag"].pop()
+    with pytest.raises(MlnError, match="word_labels.* must map Tag to a label for each token"):
+        resolver.initialize(lambda: examples)

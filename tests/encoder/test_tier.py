@@ -210,6 +210,31 @@ def test_the_shipped_weights_over_the_real_encoder():
     assert [span.label_ for span in doc.ents] == ["PER", "PER", "LOC"]
 
 
+def test_the_shipped_weights_in_other_languages():
+    texts = {
+        "de": "Jana Petri arbeitet in Kassel. Der Chef lobte ihren Plan, und er dankte ihr.",
+        "it": "Giulia Ferri vive a Roma. Marco parla spesso con lei.",
+        "zh": "王小明住在北京。他每天骑车上班。",
+    }
+    pipelines, found = {language: spacy.blank(language) for language in texts}, {}
+    for language, nlp in pipelines.items():
+        for factory in ("mln_ner", "mln_coref"):
+            nlp.add_pipe(factory, config={"tier": "accurate"})
+        doc = nlp(texts[language])
+        found[language] = [span.text for span in doc.ents], doc._.coref_resolved
+    assert found == {
+        "de": (
+            ["Jana Petri", "Kassel"],
+            "Jana Petri arbeitet in Kassel. Der Chef lobte Jana Petris Plan, und der Chef dankte Jana Petri.",
+        ),
+        "it": (
+            ["Giulia Ferri", "Roma", "Marco"],
+            "Giulia Ferri vive a Roma. Marco parla spesso con Giulia Ferri.",
+        ),
+        "zh": (["王小明", "北京"], "王小明住在北京。王小明每天骑车上班。"),
+    }
+
+
 def test_train_adds_a_label_and_keeps_the_old_ones(folder, nlp, tmp_path):
     widened = spacy.load(folder, exclude=["mln_coref"])
     widened.get_pipe("mln_ner").add_label("PET")

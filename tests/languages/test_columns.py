@@ -4,8 +4,19 @@ import numpy as np
 import pytest
 
 from spacy_mln.engine.lifted.observations import Symbols
-from spacy_mln.evidence.columns import flagged, follow_links, previous_with, sets_within
+from spacy_mln.evidence import words
+from spacy_mln.evidence.columns import (
+    first_after,
+    flagged,
+    follow_links,
+    last_before,
+    previous_with,
+    sets_within,
+)
+from spacy_mln.evidence.declarations import by_name
+from spacy_mln.evidence.lexicon import Lexicon
 from spacy_mln.lang.base.candidates import recent_sharers
+from spacy_mln.lang.en import english
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
 
@@ -56,3 +67,30 @@ def test_links_lead_to_the_first_item_with_a_key(seed):
     keys = np.random.default_rng(seed).integers(0, 8, 50).astype(np.int32)
     firsts = follow_links(previous_with(keys, np.zeros_like(keys)))
     assert firsts.tolist() == list(map(keys.tolist().index, keys))
+
+
+def test_the_nearest_flag_on_either_side(seed):
+    chance = np.random.default_rng(seed)
+    flags, groups = chance.random(60) < 0.2, np.sort(chance.integers(0, 6, 60))
+    fellows = [[other for other in range(60) if flags[other] and groups[other] == group] for group in groups]
+    earlier = [max((other for other in own if other < item), default=-1) for item, own in enumerate(fellows)]
+    later = [min((other for other in own if other > item), default=-1) for item, own in enumerate(fellows)]
+    assert (last_before(flags, groups).tolist(), first_after(flags, groups).tolist()) == (earlier, later)
+
+
+def test_words_read_by_their_shapes_are_read_as_one_by_one(seed, monkeypatch):
+    chance, letters = np.random.default_rng(seed), list("abzsABIZS07.:>'’-&\n ßÉéΣ中\0")
+    texts = [
+        "I",
+        "US",
+        "us",
+        *("".join(chance.choice(np.array(letters, object), size)) for size in chance.integers(1, 6, 400)),
+    ]
+    functions = [each.function for each in by_name(english().groups).values() if each.of_words]
+
+    def columns(fewest):
+        monkeypatch.setattr(words, "_FEWEST_BY_SHAPE", fewest)
+        found = [function(words.Words(texts, Lexicon(None, ""), {"a"})) for function in functions]
+        return [list(getattr(column, "codes", column)) for column in found]
+
+    assert columns(0) == columns(10**6)

@@ -123,3 +123,19 @@ def test_a_lone_verb_is_put_out_as_a_zero(stories):
     doc.spans["given"] = [doc[0:1], doc[5:6]]
     found = [span for key, group in nlp(doc).spans.items() if "clusters" in key for span in group]
     assert [(span.start, span.label_) for span in found] == [(0, ""), (5, "zero")]
+
+
+@pytest.mark.parametrize(
+    ("plugin", "words", "usage", "name", "expected"),
+    [
+        ("ud", "l' avait", "Pronoun", "la maison", None),
+        ("ud", "elle avait", "Pronoun", "la maison", ("la maison", 0)),
+        ("de", "er kam", "Pronoun", "der Chef", ("der Chef", 0)),
+        ("de", "ihn sah", "Pronoun", "der Chef", None),
+        ("de", "ihren Plan", "Possessive", "Jana", ("Janas", 0)),
+        ("de", "ihrer war", "Possessive", "Jana", None),
+    ],
+)
+def test_replacing_a_pronoun_without_a_parse(plugin, words, usage, name, expected):
+    pronoun = Doc(spacy.blank("xx").vocab, words.split())[:1]
+    assert find_plugin(plugin, "xx").inflect(name, pronoun, usage) == expected

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from spacy_mln.coref.calibration import needed_certainty
 from spacy_mln.coref.explanations.choices import Choices
 from spacy_mln.coref.explanations.rules import ClusteringRules, Effect
 
@@ -90,8 +91,9 @@ def _joining(choices: Choices, mention: int) -> str:
 
 def _outcome(choices: Choices, mention: int) -> Iterator[str]:
     share, likeliest = _share(choices, mention), choices.ranked(mention)[0]
-    threshold = f"the threshold of {choices.threshold:.0%}"
-    if share <= choices.threshold:
+    needed = needed_certainty(choices.batch, choices.threshold)
+    threshold = f"the threshold of {needed:.0%}"
+    if share <= needed:
         yield f"That is under {threshold}, but links by way of other mentions draw it in."
     elif choices.is_new(likeliest):
         alone = f"{choices.probabilities[likeliest]:.1%}"

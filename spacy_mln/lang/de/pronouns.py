@@ -82,13 +82,21 @@ def small_polite(batch: Batch) -> np.ndarray:
     return small > 2 * total(batch.tokens.documents, reading.among(batch, "Polite")) + 1
 
 
+def _relation(pronoun: Span) -> str:
+    """Without a parse, as in the accurate tier, "er" is still a subject, and a noun shows a determiner."""
+    if pronoun.root.dep_:
+        return pronoun.root.dep_
+    before_noun = pronoun.doc[pronoun.end : pronoun.end + 1].text[:1].isupper()
+    return "sb" if pronoun.text.lower() == "er" else "nk" * before_noun
+
+
 def inflect(name: str, pronoun: Span, usage: str) -> tuple[str, int] | None:
     """A bare name fits any case. A noun phrase replaces only a subject, and only in a nominative form."""
     opener, *rest = name.split()
     bare = opener.lower() not in _DETERMINERS and all(each[0].isupper() for each in rest)
     if usage == "Possessive":
-        if not bare or pronoun.root.dep_ != "nk":
+        if not bare or _relation(pronoun) != "nk":
             return None
         return name + ("'" if name.endswith(("s", "ß", "x", "z")) else "s"), 0
-    subject = pronoun.root.dep_ == "sb" and opener.lower() in _NOMINATIVES.get(pronoun.text.lower(), ())
+    subject = _relation(pronoun) == "sb" and opener.lower() in _NOMINATIVES.get(pronoun.text.lower(), ())
     return (name, 0) if bare or subject else None

@@ -9,6 +9,7 @@ from spacy_mln.lang.base import mentions, tokens
 
 observers = Observers("English mentions", version=2)
 plain_object: Column = observers.declare("plain_object(mention)")
+reflexive_object: Column = observers.declare("reflexive_object(mention)")
 may_change_subject: Column = observers.declare("may_change_subject(token)")
 takes_up_subject: Column = observers.declare("takes_up_subject(mention)")
 
@@ -16,8 +17,17 @@ takes_up_subject: Column = observers.declare("takes_up_subject(mention)")
 @observers.add("OwnSubject(mention, mention)")
 def own_subject(batch: Batch) -> np.ndarray:
     """For a pronoun just after its verb: the subject, where nothing between the two could be one instead."""
+    return _subjects_of(batch, plain_object(batch))
+
+
+@observers.add("Binder(mention, mention)")
+def binder(batch: Batch) -> np.ndarray:
+    """The same for a reflexive."""
+    return _subjects_of(batch, reflexive_object(batch))
+
+
+def _subjects_of(batch: Batch, objects: np.ndarray) -> np.ndarray:
     own, count = batch.mentions, len(batch.tokens)
-    objects = plain_object(batch)
     if not objects.any():
         return no_values(len(own))
     subjects = mentions.mention_role.among(batch, "Subject")

@@ -34,5 +34,5 @@ def fitness(batch: Batch) -> np.ndarray:
 
 
 def inflect(name: str, pronoun: Span, usage: str) -> tuple[str, int] | None:
-    """How a name shows possession depends on the language, so possessives stay."""
-    return None if usage in ("Possessive", "Zero") else (name, 0)
+    """How a name shows possession depends on the language, so possessives stay. So does an elided "l'"."""
+    return None if usage in ("Possessive", "Zero") or pronoun.text.endswith(("'", "’")) else (name, 0)
