@@ -7,6 +7,7 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.util import raise_error
 
+from spacy_mln.memory import collection_paused
 from spacy_mln.models.storage import Storable
 
 
@@ -27,7 +28,9 @@ class Annotator(Storable):
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for batch in _batches(docs, batch_size, self._batch_tokens):
             try:
-                self.set_annotations(batch, self.predict(batch))
+                predictions = self.predict(batch)
+                with collection_paused():
+                    self.set_annotations(batch, predictions)
             except Exception:
                 yield from self._one_by_one(batch)
             else:

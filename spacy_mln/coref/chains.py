@@ -6,6 +6,7 @@ import numpy as np
 
 from spacy_mln.evidence.batch import Batch
 from spacy_mln.lang.base import naming
+from spacy_mln.memory import collection_paused
 
 
 class Chain(NamedTuple):
@@ -20,6 +21,7 @@ class Chain(NamedTuple):
     main: list[int]
 
 
+@collection_paused()
 def chains_of_entities(
     batch: Batch, kept: np.ndarray, roots: np.ndarray, scores: np.ndarray
 ) -> list[list[Chain]]:

@@ -7,6 +7,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_mln.engine.lifted.observations import Coded, Gap
+from spacy_mln.engine.lifted.store import ColumnStore
 from spacy_mln.evidence.batch import Batch, Sources
 
 FEWEST_TOKENS = 200_000  # below this, forgetting costs time and saves little
@@ -41,3 +42,6 @@ class FrugalBatch(Batch):
     def column(self, name: str) -> np.ndarray:
         super().column(name)
         return self._columns.pop(name)
+
+    def store(self) -> ColumnStore:
+        return ColumnStore()

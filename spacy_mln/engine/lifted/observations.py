@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spacy_mln.engine.lifted.store import ColumnStore
 from spacy_mln.errors import MlnError
 from spacy_mln.logic.syntax import Predicate
 
@@ -175,6 +176,7 @@ class Observations(ABC):
         self._observations: dict[str, Any] = {}
         self._columns: dict[str, np.ndarray] = {}
         self._last_pairs: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._store = ColumnStore()
 
     @abstractmethod
     def observe(self, name: str) -> Any: ...
@@ -199,6 +201,10 @@ class Observations(ABC):
         self._observations[name] = observation
         self._columns.pop(name, None)
         self._last_pairs.pop(name, None)
+        self._store.forget(name)
+
+    def store(self) -> ColumnStore:
+        return self._store
 
     def symbols(self, name: str) -> Symbols:
         return self.vocabulary[self.predicates[name].types[-1]]

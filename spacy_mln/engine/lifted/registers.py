@@ -6,16 +6,19 @@ negative where the variable has no value or the test fails.
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import filterfalse, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from spacy_mln.engine.lifted.observations import Agreement, Gap, Observations, Sets
+from spacy_mln.engine.lifted.store import ColumnStore
 from spacy_mln.jit import borrowing, kernel
 
 BLOCK = 512
 FIRST, SECOND = 0, 1
 INPUT, LOOK_UP, IS, EQUAL, NOT, PAIR, GAP, AGREEMENT, OVERLAP, NOTHING = range(10)
+_UNREAD = [NOTHING] + [0] * 7
 
 
 class Step(NamedTuple):
@@ -86,47 +89,22 @@ class Program:
         """`only` lists the registers that will be filled, if not all."""
         layout = self._layout = self._layout or _Layout(self.steps)
         read = None if only is None else {self.steps[register].predicate for register in only}
-        steps, (names, registers, which) = layout.steps.copy(), layout.look_ups
-        columns, ends = [np.zeros(1, np.int32)], [1]
-        placed: dict[int, tuple[Any, Any]] = {}  # holds each object too, or its id could be used again
-
-        def append(column: np.ndarray) -> int:
-            columns.append(column)
-            ends.append(ends[-1] + len(column))
-            return ends[-2]
-
-        def place(column: np.ndarray) -> int:
-            if id(column) not in placed:
-                placed[id(column)] = column, append(np.ascontiguousarray(column, np.int32))
-            return placed[id(column)][1]
-
-        def place_sets(sets: Sets) -> list[int]:
-            if id(sets) not in placed:
-                placed[id(sets)] = sets, [*map(place, sets), append(_signatures(*sets))]
-            return placed[id(sets)][1]
-
-        def operands(name: str) -> list[int]:
-            if read is not None and name not in read:
-                return [NOTHING] + [0] * 7
-            pair = evidence[name]
-            outcomes = place(evidence.symbols(name).table(pair.outcomes))
-            if isinstance(pair, Gap):
-                sides = place(pair.left), place(pair.right), -1 if pair.shift is None else place(pair.shift)
-                return [GAP, outcomes, *sides, pair.lowest, len(pair.outcomes) - 1, pair.reflexive]
-            if isinstance(pair, Agreement):
-                return [AGREEMENT, outcomes, place(pair.left), place(pair.right), 0, 0, 0, 0]
-            return [OVERLAP, outcomes, *place_sets(pair.left), *place_sets(pair.right)]
-
-        starts = [append(evidence.column(name)) if read is None or name in read else 0 for name in names]
-        steps[registers, 3] = np.array(starts, np.int64)[which]
+        steps, store, (names, registers, which) = layout.steps.copy(), evidence.store(), layout.look_ups
+        for name in filterfalse(store.starts.__contains__, names):
+            if read is None or name in read:
+                store.starts[name] = store.append(evidence.column(name))
+        steps[registers, 3] = np.fromiter(map(store.starts.get, names, repeat(0)), np.int64)[which]
         for name in evidence.possible(layout.phrase_columns) if layout.phrases else ():
             for register in layout.phrases[name]:
-                steps[register, 0], steps[register, 3] = LOOK_UP, place(evidence.column(name))
+                steps[register, 0], steps[register, 3] = LOOK_UP, store.place(evidence.column(name))
         names, registers, which = layout.pairs
+        for name in filterfalse(store.operands.__contains__, names):
+            if read is None or name in read:
+                store.operands[name] = _operands(evidence, name, store)
         if names:
-            rows = np.array(list(map(operands, names)), np.int64)[which]
+            rows = np.array(list(map(store.operands.get, names, repeat(_UNREAD))), np.int64)[which]
             steps[registers, 0], steps[registers, 3:] = rows[:, 0], rows[:, 1:]
-        return BoundProgram(steps, np.concatenate(columns))
+        return BoundProgram(steps, store.data())
 
     def run(
         self, evidence: Observations, first: np.ndarray, second: np.ndarray, only: list[int] | None = None
@@ -137,6 +115,23 @@ class Program:
         order = np.arange(len(self.steps)) if only is None else np.array(only, np.int64)
         fill_registers(*self.bind(evidence), order, len(first), registers)
         return registers
+
+
+def _operands(evidence: Observations, name: str, store: ColumnStore) -> list[int]:
+    """The operation of a predicate over pairs, and then where its columns lie."""
+    pair, place = evidence[name], store.place
+    outcomes = place(evidence.symbols(name).table(pair.outcomes))
+    if isinstance(pair, Gap):
+        sides = place(pair.left), place(pair.right), -1 if pair.shift is None else place(pair.shift)
+        return [GAP, outcomes, *sides, pair.lowest, len(pair.outcomes) - 1, pair.reflexive]
+    if isinstance(pair, Agreement):
+        return [AGREEMENT, outcomes, place(pair.left), place(pair.right), 0, 0, 0, 0]
+    left = _place_sets(pair.left, store)
+    return [OVERLAP, outcomes, *left, *(left if pair.right is pair.left else _place_sets(pair.right, store))]
+
+
+def _place_sets(sets: Sets, store: ColumnStore) -> list[int]:
+    return [store.place(sets.bounds), store.place(sets.members), store.append(_signatures(*sets))]
 
 
 @kernel

@@ -55,8 +55,11 @@ class Weights:
             "constants": listed,
             "formulas": [[text, entry.types, len(entry.values)] for text, entry in self.by_formula.items()],
         }
+        narrowest = np.min_scalar_type(max(map(len, listed.values()), default=0))  # unpacks sooner
         return pack(
-            header, constants=np.concatenate(constants), values=np.concatenate(values).astype(np.float16)
+            header,
+            constants=np.concatenate(constants).astype(narrowest),
+            values=np.concatenate(values).astype(np.float16),
         )
 
     @classmethod
@@ -64,7 +67,7 @@ class Weights:
         header, arrays = unpack(content, source, FORMAT)
         try:
             ids = {name: vocabulary[name].ids(names) for name, names in header["constants"].items()}
-            constants, values = arrays["constants"], arrays["values"].astype(np.float32)
+            constants, values = arrays["constants"].astype(np.int32), arrays["values"].astype(np.float32)
             weights = cls(tuple(header["labels"]))
             for text, types, count in header["formulas"]:
                 rows = constants[: len(types) * count].reshape(len(types), count)

@@ -52,16 +52,15 @@ class Uses(NamedTuple):
     term: list[str]
 
 
-def _signs_of_shapes(new: Words) -> list[str]:
-    return [
-        "A" if _ACRONYM.fullmatch(text) else "w" if text[0].islower() else "C" if text[0].isalnum() else "-"
-        for text in new.texts
-    ]
+def _sign_of_spelling(text: str) -> str:
+    return (
+        "w" if text[0].islower() else "A" if _ACRONYM.fullmatch(text) else "C" if text[0].isalnum() else "-"
+    )
 
 
 def _signs(new: Words) -> np.ndarray:
     """ "US" is an acronym, and "us" a pronoun. Any other listed word keeps its sign in capitals."""
-    both = zip(map(_SIGNS.get, new.lowers), new.by_shape(_signs_of_shapes), strict=True)
+    both = zip(map(_SIGNS.get, new.lowers), map(_sign_of_spelling, new.texts), strict=True)
     found = [own if not listed or (listed, own) == ("p", "A") else listed for listed, own in both]
     return np.frombuffer(bytearray("".join(found), "ascii"), np.uint8)
 
