@@ -23,10 +23,10 @@ from spacy_mln.corpora.formats import read_documents
 
 # Reading a word costs the encoder's time, so each source gives this many words at most.
 WORDS = {
-    "ontogum": 75_000,
+    "ontogum": 110_000,
     "gap": 15_000,
     "tne": 15_000,
-    "generated": 15_000,
+    "written": 30_000,
     "plays": 60_000,
     "entities": 60_000,
 }
@@ -34,6 +34,7 @@ SCENE_TOKENS = 1200
 WRITTEN_COPIES = 2  # they are the only modern text with links in their languages
 # TIGER's relations as Universal Dependencies names them. The others teach nothing.
 RELATIONS = {"sb": "nsubj", "oa": "obj", "da": "obj", "ep": "expl", "vo": "vocative", "ag": "nmod:poss"}
+FUSED = {"am", "ans", "aufs", "beim", "fürs", "im", "ins", "vom", "zum", "zur"}
 TYPES = {"person": "PER", "organization": "ORG", "location": "LOC"}
 
 
@@ -83,11 +84,23 @@ def analysed(scenes: Iterable[Doc], parser: Language) -> Iterator[Doc]:
         yield doc
 
 
+def with_fused_articles(doc: Doc) -> None:
+    """The article of "im Haus" is in "im", so German corpora start the mention there."""
+
+    def start_of(start: int) -> int:
+        return start - (start > 0 and doc[start - 1].lower_ in FUSED)
+
+    for key, group in doc.spans.items():
+        doc.spans[key] = [Span(doc, start_of(span.start), span.end, span.label_) for span in group]
+    doc.user_data[HEAD_WORDS] = [(start_of(start), *rest) for start, *rest in doc.user_data[HEAD_WORDS]]
+
+
 def written(parser: Language) -> list[Doc]:
     """Our own texts. The Chinese ones come both in characters and in words, as users' pipelines cut them."""
     german = written_docs(parser)
     for doc in german:
         with_word_classes(doc, parser)
+        with_fused_articles(doc)
     cutters = (spacy.blank("it"), spacy.blank("zh"), spacy.load("zh_core_web_sm"))
     return [*german, *(doc for nlp in cutters for doc in written_docs(nlp))]
 
@@ -112,8 +125,9 @@ def main(corpora: Path, corpus: Path) -> None:
     """Write CORPUS/multilingual/coref.spacy, ner.spacy and ner_dev.spacy."""
     nlp, italian = spacy.blank("xx"), spacy.blank("it")
     coref = sample(read(corpus / "accurate/ontogum.spacy", nlp), WORDS["ontogum"])
-    for name in ("gap", "tne", "generated"):
+    for name in ("gap", "tne"):
         coref += with_english_heads(sample(read(corpus / f"accurate/{name}.spacy", nlp), WORDS[name]))
+    coref += sample(written_docs(spacy.blank("en")), WORDS["written"])
     scenes = [opening(doc, SCENE_TOKENS) for doc in read(corpus / "gerdracor/train.spacy", nlp)]
     parser = spacy.load("de_core_news_sm", exclude=["ner", "lemmatizer"])
     coref += analysed(sample(scenes, WORDS["plays"]), parser)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _MARK = re.compile(r"(\{\w*\||[{}^\]]|\[[POL]:)")
+_LINK_IN_NAME = re.compile(" (of|for|on) ")
 _LABELS = {"[P:": "PER", "[O:": "ORG", "[L:": "LOC"}
 
 
@@ -29,6 +30,16 @@ class MarkedText:
     names: list[tuple[int, int, str]] = field(default_factory=list)
 
 
+def _default_head(marked: MarkedText, start: int) -> int:
+    """The last word so far; but "Bank" in "the Bank of Ghana", as the English corpora have it."""
+    taken = {other.head for other in marked.mentions}
+    for first, last, _ in marked.names[-1:]:
+        link = _LINK_IN_NAME.search(marked.text, first, last)
+        if link and first >= start and len(marked.text) - last <= len("'s") and link.start() not in taken:
+            return link.start()
+    return len(marked.text)
+
+
 def parse(name: str, body: str) -> MarkedText:
     marked, opened = MarkedText(name), list[Mention]()
     named: tuple[int, str] | None = None
@@ -46,7 +57,7 @@ def parse(name: str, body: str) -> MarkedText:
             opened[-1].head = here
         elif piece == "}":
             mention = opened.pop()
-            mention.end, mention.head = here, mention.head or here
+            mention.end, mention.head = here, mention.head or _default_head(marked, mention.start)
             if any(other.head == mention.head for other in marked.mentions):
                 raise fault("two mentions share a head, so the outer one needs a ^")
             marked.mentions.append(mention)

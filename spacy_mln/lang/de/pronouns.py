@@ -93,7 +93,7 @@ def _relation(pronoun: Span) -> str:
 def inflect(name: str, pronoun: Span, usage: str) -> tuple[str, int] | None:
     """A bare name fits any case. A noun phrase replaces only a subject, and only in a nominative form."""
     opener, *rest = name.split()
-    bare = opener.lower() not in _DETERMINERS and all(each[0].isupper() for each in rest)
+    bare = opener.lower() not in _DETERMINERS and all(each[0].isupper() for each in (opener, *rest))
     if usage == "Possessive":
         if not bare or _relation(pronoun) != "nk":
             return None
