@@ -12,11 +12,13 @@ from spacy.scorer import get_ner_prf
 from spacy.training import Example
 
 from benchmarks.corpora import examples
+from scripts.texts.docs import written_docs
 from spacy_mln.cli.failure import reporting_errors
 from spacy_mln.components.coref import CorefResolver
 from spacy_mln.coref.gold import Annotation
 from spacy_mln.coref.stages import SPEAKERS
 from spacy_mln.corpora.chains import chains_of
+from spacy_mln.corpora.reader import example_of
 from spacy_mln.scoring import score_gap
 
 Figures = dict[str, float]
@@ -135,7 +137,13 @@ def litbank(nlp: Language, corpora: Path, split: str) -> Figures:
     }
 
 
-SETS = {measure.__name__: measure for measure in (ontogum, uner, gap, litbank)}
+def written(nlp: Language, corpora: Path, split: str) -> Figures:
+    found = annotated(nlp, "mln_coref", [example_of(doc, nlp) for doc in written_docs(nlp, dev=True)])
+    scores = nlp.get_pipe("mln_coref").score(found)  # type: ignore[attr-defined]
+    return {"Short model-labelled texts, dev, CoNLL F1, singletons out": scores["coref_conll_f"]}
+
+
+SETS = {measure.__name__: measure for measure in (ontogum, uner, gap, litbank, written)}
 
 
 def main(

@@ -21,6 +21,7 @@ from spacy.tokens import Doc, DocBin, Span
 from scripts.grammar_teacher import GrammarTeacher
 from scripts.merge_accurate import read
 from scripts.prepare_english import save
+from scripts.texts.docs import written_docs
 from spacy_mln.coref.gold import HEAD_WORDS
 from spacy_mln.coref.model import antecedents
 from spacy_mln.corpora.chains import chain_keys
@@ -108,8 +109,9 @@ def unmarked(path: Path, nlp: Language) -> Iterator[Doc]:
 def label(texts: Iterable[Doc], nlp: Language, grammar: GrammarTeacher) -> DocBin:
     docs = DocBin(store_user_data=True)
     for doc in texts:
-        add_links(doc, nlp.get_pipe("mln_coref"))
-        add_entities(doc, nlp.get_pipe("mln_ner"))
+        if not doc.spans:  # our written texts lack only the grammar
+            add_links(doc, nlp.get_pipe("mln_coref"))
+            add_entities(doc, nlp.get_pipe("mln_ner"))
         grammar.add_labels(doc)
         docs.add(doc)
     return docs
@@ -118,6 +120,7 @@ def label(texts: Iterable[Doc], nlp: Language, grammar: GrammarTeacher) -> DocBi
 def main(corpora: Path, corpus: Path, count: int = typer.Option(30, "--shards")) -> None:
     nlp = teacher()
     parts = {name: unmarked(corpus / f"accurate/{name}.spacy", nlp) for name in ("tne", "gap", "litbank")}
+    parts["written"] = iter(written_docs(nlp))
     for number, texts in enumerate(islice(shards(corpora), count)):
         parts[f"{number:03}"] = map(nlp.make_doc, texts)
     if missing := [name for name in parts if not (corpus / f"labelled/{name}.spacy").exists()]:

@@ -15,12 +15,13 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 
 from scripts.prepare_english import save
+from scripts.texts.docs import written_docs
 from spacy_mln.coref.gold import FOREIGN, PARTIAL, UNSURE, UNSURE_PRONOUNS
 from spacy_mln.corpora.chains import chain_keys
 from spacy_mln.models.training import WEIGHT
 
 # Reading a word costs the encoder's time, so large corpora are sampled.
-NEWS_TEXTS, NOVEL_TOKENS, GENERATED_WORDS, GAP_WORDS = 340, 450, 75_000, 120_000
+NEWS_TEXTS, NOVEL_TOKENS, GENERATED_WORDS, GAP_WORDS = 340, 450, 35_000, 150_000
 OTHERS_WEIGHT = 0.7  # beside OntoGUM, whose conventions are the ones to predict
 
 
@@ -102,6 +103,7 @@ def english_parts(corpora: Path, corpus: Path) -> dict[str, list[Doc]]:
     return {
         "ontogum": [doc for doc in gold if not doc.user_data.get(PARTIAL)],
         "generated": sample(read(corpus / "generated/train.spacy", nlp), GENERATED_WORDS),
+        "written": written_docs(nlp),
         "gap": sample([without_namesakes(doc) for doc in partial if UNSURE in doc.spans], GAP_WORDS),
         "tne": list(news(corpora, nlp, NEWS_TEXTS)),
         "litbank": [foreign(opening(doc, NOVEL_TOKENS)) for doc in partial if UNSURE not in doc.spans],

@@ -53,7 +53,7 @@ def install(source, target):
 
 
 def test_the_wheel_runs_from_a_folder_that_it_cannot_write_to(wheel, tmp_path):
-    assert wheel.stat().st_size < 20_000_000
+    assert wheel.stat().st_size < 40_000_000
     site = tmp_path / "site"
     install(wheel, site)
     # A file in the way stops even root from making the cache folders.

@@ -38,7 +38,7 @@ def as_doc(marked: MarkedText, nlp: Language) -> Doc:
     return doc
 
 
-def written_docs(nlp: Language) -> list[Doc]:
-    """All the texts in the pipeline's language, cut by its tokenizer."""
-    paths = sorted(Path(__file__).with_name(str(nlp.lang)).glob("*.txt"))
+def written_docs(nlp: Language, dev: bool = False) -> list[Doc]:
+    """The texts in the pipeline's language, cut by its tokenizer."""
+    paths = sorted(Path(__file__).with_name(f"{nlp.lang}{'_dev' * dev}").glob("*.txt"))
     return [as_doc(marked, nlp) for path in paths for marked in read_texts(path)]

@@ -21,7 +21,7 @@ except ImportError as error:
 class ChunkTransformer(BaseDocumentTransformer):
     nlp: Language
     max_chars: int = MAX_CHARS
-    min_probability: float = 0.0
+    min_probability: float | None = None
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         parts = []

@@ -19,7 +19,7 @@ except ImportError as error:
 
 class ChunkNodeParser(NodeParser):
     max_chars: int = MAX_CHARS
-    min_probability: float = 0.0
+    min_probability: float | None = None
     pipeline: str = ""  # LlamaIndex caches a parser's results by its fields
     _nlp: Any = PrivateAttr()
 

@@ -34,6 +34,7 @@ class Plugin:
     encoder: str | None = None  # in the accurate tier: the one that a new network is trained over
     replaced: frozenset[str] = frozenset()  # what `extended` was given by name, which hides definitions too
     given: Sequence[Observers] = ()  # the groups that hold those
+    min_probability: float = 0.0  # the default for resolved text, where probabilities are calibrated
 
     def extended(
         self,

@@ -76,8 +76,9 @@ def test_a_language_without_weights_says_how_to_train(name):
 
 
 def test_accuracy_on_the_dev_splits(nlp, data):
-    assert accuracy.ontogum(nlp, data, "dev")["OntoGUM dev, CoNLL F1, singletons out, gold tokens"] > 0.59
-    assert accuracy.uner(nlp, data, "dev")["UNER English-EWT dev, span F1, gold tokens"] > 0.72
+    assert accuracy.ontogum(nlp, data, "dev")["OntoGUM dev, CoNLL F1, singletons out, gold tokens"] > 0.62
+    assert accuracy.uner(nlp, data, "dev")["UNER English-EWT dev, span F1, gold tokens"] > 0.75
+    assert min(accuracy.written(nlp, data, "dev").values()) > 0.75
 
 
 def test_faults_that_other_resolvers_have(nlp, data):

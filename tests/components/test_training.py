@@ -26,12 +26,12 @@ def shopping(nlp):
 
 
 def contracts(nlp):
-    """In this corpus "the supplier" is always the company just named."""
+    """In this corpus "the other side" is always the company just named."""
     for name, verb in itertools.product(
         ["Arvo", "Belmar", "Corvex", "Dalton", "Elmira", "Fenwick"], ["paid", "sued", "wrote"]
     ):
-        gold = nlp.make_doc(f"{name} signed. We {verb} the supplier.")
-        gold.spans["coref_clusters_1"] = [gold[0:1], gold[5:7]]
+        gold = nlp.make_doc(f"{name} signed. We {verb} the other side.")
+        gold.spans["coref_clusters_1"] = [gold[0:1], gold[5:8]]
         yield Example(nlp.make_doc(gold.text), gold)
 
 
@@ -85,11 +85,11 @@ def test_an_unknown_label_is_refused(pipeline):
 
 
 def test_stages_that_the_corpus_does_not_annotate_keep_their_weights(pipeline, together):
-    nlp, text = pipeline("mln_coref"), "Gantry signed. We called the supplier."
+    nlp, text = pipeline("mln_coref"), "Gantry signed. We called the other side."
     before = nlp.get_pipe("mln_coref")._store().files
-    assert not together(nlp(text), "Gantry", "the supplier")
+    assert not together(nlp(text), "Gantry", "the other side")
     after = trained(nlp, contracts).get_pipe("mln_coref")._store().files
-    assert together(nlp(text), "Gantry", "the supplier")
+    assert together(nlp(text), "Gantry", "the other side")
     assert {name for name in before if before[name] != after[name]} <= {
         "antecedents.npz",
         "starts.npz",
@@ -99,7 +99,7 @@ def test_stages_that_the_corpus_does_not_annotate_keep_their_weights(pipeline, t
 
 @pytest.mark.parametrize("query", ["Antecedent", "Coref"])
 def test_open_weights_are_learned(pipeline, tmp_path, query):
-    rule = f'Text(m, "the supplier") ^ Kind(n, Name) => {query}(m, n)'
+    rule = f'Text(m, "the other side") ^ Kind(n, Name) => {query}(m, n)'
     trained(
         pipeline("mln_coref", rules=rule), contracts, epochs=2, settings={"antecedents": {"rate": 0.02}}
     ).to_disk(tmp_path)

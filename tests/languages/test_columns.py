@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from spacy_mln.engine.lifted.observations import Symbols
+from spacy_mln.engine.lifted.store import ColumnStore
 from spacy_mln.evidence import words
 from spacy_mln.evidence.columns import (
     first_after,
@@ -94,3 +95,23 @@ def test_words_read_by_their_shapes_are_read_as_one_by_one(seed, monkeypatch):
         return [list(getattr(column, "codes", column)) for column in found]
 
     assert columns(0) == columns(10**6)
+
+
+def test_the_lexicon_finds_the_rows_that_a_dictionary_does(seed):
+    chance, letters = np.random.default_rng(seed), np.array(list("abAÿß中\0 "), object)
+    asked = ["".join(chance.choice(letters, size)) for size in chance.integers(1, 5, 600)]
+    rows = {word: row for row, word in enumerate(dict.fromkeys(asked[:300]))}
+    lexicon = Lexicon(Lexicon.write(list(rows), {}), "")
+    asked += ["a\nb", "\n"]
+    assert lexicon.rows(asked).tolist() == [rows.get(word, -1) for word in asked]
+    assert lexicon.words() == list(rows) and not len(lexicon.rows([]))
+
+
+def test_a_store_keeps_its_columns_in_place_as_it_grows(seed):
+    chance, store, placed = np.random.default_rng(seed), ColumnStore(), []
+    for size in chance.integers(0, 50, 60):
+        column = chance.integers(-1, 99, size)
+        placed.append((store.place(column), column))
+        if chance.random() < 0.3:
+            assert all(store.data()[start:][: len(each)].tolist() == each.tolist() for start, each in placed)
+    assert [store.place(column) for _, column in placed] == [start for start, _ in placed]

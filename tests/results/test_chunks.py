@@ -4,7 +4,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_mln import MlnError, chunks
+from spacy_mln import MlnError, chunks, resolve_text
 
 OPENING = "{a|Dr. Ana Ruiz} sold {b|Norvane Ltd} to {c|a baker} from a village far up in the hills.\n\n"
 
@@ -97,3 +97,15 @@ def test_chunks_cover_the_text_and_keep_their_size(marked):
 def test_a_bad_size_is_refused(marked, size):
     with pytest.raises(MlnError, match="max_chars"):
         chunks(marked("Hi."), size)
+
+
+@pytest.mark.parametrize(("format_1", "name"), [(False, "She"), (True, "Ana Ruiz")])
+def test_a_link_that_is_likelier_wrong_is_not_written_out_unless_asked(marked, format_1, name):
+    doc = marked("{a|Ana Ruiz} left. {a|She} wept.")
+    attrs = doc.spans["coref_clusters_1"].attrs
+    attrs["scores"] = [1.0, 0.45]
+    if format_1:
+        del attrs["format"]
+    assert resolve_text(doc).text == f"Ana Ruiz left. {name} wept."
+    assert resolve_text(doc, min_probability=0).text == "Ana Ruiz left. Ana Ruiz wept."
+    assert texts(doc, 16)[1] == f"{name} wept."

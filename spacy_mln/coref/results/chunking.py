@@ -32,7 +32,7 @@ class Chunk:
 
 
 def chunks(
-    doc: Doc, max_chars: int = MAX_CHARS, *, min_probability: float = 0.0, prefix: str | None = None
+    doc: Doc, max_chars: int = MAX_CHARS, *, min_probability: float | None = None, prefix: str | None = None
 ) -> list[Chunk]:
     """No text is longer than `max_chars`. A reference less likely than `min_probability` gets no name."""
     if not isinstance(max_chars, int | np.integer) or max_chars < 1:
@@ -74,7 +74,7 @@ def _passages(doc: Doc, max_chars: int, namer: "_Namer") -> Iterator[tuple[str, 
 
 
 class _Namer:
-    def __init__(self, doc: Doc, min_probability: float, prefix: str | None) -> None:
+    def __init__(self, doc: Doc, min_probability: float | None, prefix: str | None) -> None:
         self._introduced: dict[int, int] = {}  # where each chain first has a name or a description
         self._heads: dict[tuple[int, int], int] = {}
         self._has_name: set[int] = set()
@@ -92,9 +92,9 @@ class _Namer:
         self._targets = [
             target._replace(listed_name=listed.get(target.cluster.i, ""))
             for target in sorted(
-                find_targets(doc, prefix), key=lambda each: (each.mention.start, -each.mention.end)
+                find_targets(doc, prefix, min_probability),
+                key=lambda each: (each.mention.start, -each.mention.end),
             )
-            if target.probability >= min_probability
         ]
         self._starts = [each.mention.start for each in self._targets]
         self._rewriter = Rewriter(

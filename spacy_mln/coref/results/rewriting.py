@@ -53,7 +53,6 @@ class Target(NamedTuple):
 
     mention: Span
     usage: str
-    probability: float
     cluster: Cluster
     name: Span
     keeps_capital: bool
@@ -64,7 +63,7 @@ class Target(NamedTuple):
 def resolve_text(
     doc: Doc,
     *,
-    min_probability: float = 0.0,
+    min_probability: float | None = None,
     replace: Callable[[Span, Cluster], bool] | None = None,
     prefix: str | None = None,
 ) -> ResolvedText:
@@ -73,16 +72,15 @@ def resolve_text(
     """
     chosen = (
         target
-        for target in find_targets(doc, prefix)
-        if target.probability >= min_probability
-        and (replace(target.mention, target.cluster) if replace else target.usage in PRONOUNS)
+        for target in find_targets(doc, prefix, min_probability)
+        if (replace(target.mention, target.cluster) if replace else target.usage in PRONOUNS)
     )
     targets = {target.mention.start: target for target in sorted(chosen, key=lambda each: len(each.mention))}
     return Rewriter(doc, targets).rewrite(doc[:], targets)
 
 
-def find_targets(doc: Doc, prefix: str | None) -> list[Target]:
-    """Every mention that its chain's name could stand for."""
+def find_targets(doc: Doc, prefix: str | None, min_probability: float | None) -> list[Target]:
+    """Every mention that its chain's name could stand for, if its link is likely enough."""
     named = [
         (group, cluster) for group, cluster in described_clusters(doc, prefix) if main_kind(group) in NAMING
     ]
@@ -90,10 +88,13 @@ def find_targets(doc: Doc, prefix: str | None) -> list[Target]:
     for (group, cluster), name in zip(named, short_names(doc, named), strict=True):
         main, attrs = cluster.main, group.attrs
         keeps_capital = bool(attrs["main"][3]) or name.start > main.start
+        # Format 1 did not calibrate its probabilities.
+        usual = plugin_of(attrs["language"]).min_probability if "format" in attrs else 0
+        least = usual if min_probability is None else min_probability
         targets += [
-            Target(mention, usage, score, cluster, name, keeps_capital, attrs["language"])
+            Target(mention, usage, cluster, name, keeps_capital, attrs["language"])
             for mention, usage, score in zip(cluster, attrs["kinds"], attrs["scores"], strict=True)
-            if mention.end <= main.start or mention.start >= main.end
+            if score >= least and (mention.end <= main.start or mention.start >= main.end)
         ]
     return targets
 

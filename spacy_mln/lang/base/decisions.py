@@ -38,10 +38,16 @@ let(
     "Certainty(token, count) // that the token is a head, in per cent",
     lambda batch: bucket(100 * head_certainty(batch), [-1, 10, 35, 50, 70, 90, 98]),
 )
-head_token = let(
-    "HeadToken(head, token) // a token that may head a mention",
-    lambda batch: batch.tokens.numbers[head_certainty(batch) > batch.settings.limits["least_certainty"]],
-)
+always_head: Column = declare("always_head(token)")
+
+
+@observers.add("HeadToken(head, token)")
+def head_token(batch: Batch) -> np.ndarray:
+    """A token that may head a mention."""
+    likely = head_certainty(batch) > batch.settings.limits["least_certainty"]
+    return batch.tokens.numbers[likely | always_head(batch)]
+
+
 start: Column = declare("Start(head, token!) // the first token of the head's mention")
 end: Column = declare("End(head, token!) // its last")
 detected = let("detected", lambda batch: Spans(head_token(batch), start(batch), end(batch)))

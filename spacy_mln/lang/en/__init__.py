@@ -7,6 +7,7 @@ from spacy_mln.lang.en import (
     agreement,
     anticipation,
     binding,
+    clauses,
     defined_terms,
     gold,
     grammar,
@@ -30,6 +31,7 @@ def english() -> Plugin:
         lexical,
         word_usage,
         grammar,
+        clauses,
         phrases,
         agreement,
         rivals,
@@ -51,6 +53,7 @@ def english() -> Plugin:
         bare_name=names.bare_name,
         bare_noun=names.bare_noun,
         person_pronouns=names.PERSON_PRONOUNS,
+        min_probability=0.5,
         gold_head=gold.head,
         type_aliases={
             "PER": ("PERSON", "Person"),

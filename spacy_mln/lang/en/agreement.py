@@ -4,7 +4,7 @@ import numpy as np
 
 from spacy_mln.engine.lifted.observations import Coded
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import at, choose
+from spacy_mln.evidence.columns import at, bucket, choose
 from spacy_mln.evidence.declarations import Observers
 from spacy_mln.lang.base import decisions, dialogue, mentions
 from spacy_mln.lang.base.mentions import core_first, form, head_word, kind, semantic_class
@@ -21,6 +21,21 @@ def class_or_person(batch: Batch) -> np.ndarray:
     )
     classes = np.where(gendered, semantic_class.id(batch, "Person"), decisions.likeliest_type.ids(batch))
     return classes[batch.mentions.head]
+
+
+def _share(batch: Batch, name: str) -> Coded:
+    odds, types = decisions.head_marginals(batch)[batch.mentions.head], decisions.head_types(batch)
+    own = odds[:, types.index(name)] if name in types else np.zeros(len(odds))
+    return bucket(100 * own / (odds[:, 1:].sum(axis=1) + 1e-9), [0, 3, 15, 50, 85, 97])
+
+
+observers.let(
+    "AsPerson(mention, count) // how surely its class is Person, in per cent",
+    lambda batch: _share(batch, "Person"),
+)
+observers.let(
+    "AsOrganization(mention, count) // and Organization", lambda batch: _share(batch, "Organization")
+)
 
 
 @observers.add("StatedGender(mention, gender)")

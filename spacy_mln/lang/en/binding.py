@@ -10,6 +10,7 @@ from spacy_mln.lang.base import mentions, tokens
 observers = Observers("English mentions", version=2)
 plain_object: Column = observers.declare("plain_object(mention)")
 reflexive_object: Column = observers.declare("reflexive_object(mention)")
+noun_object: Column = observers.declare("noun_object(mention)")
 may_change_subject: Column = observers.declare("may_change_subject(token)")
 takes_up_subject: Column = observers.declare("takes_up_subject(mention)")
 
@@ -24,6 +25,12 @@ def own_subject(batch: Batch) -> np.ndarray:
 def binder(batch: Batch) -> np.ndarray:
     """The same for a reflexive."""
     return _subjects_of(batch, reflexive_object(batch))
+
+
+@observers.add("NounSubject(mention, mention)")
+def noun_subject(batch: Batch) -> np.ndarray:
+    """And for a name or a noun phrase."""
+    return _subjects_of(batch, noun_object(batch))
 
 
 def _subjects_of(batch: Batch, objects: np.ndarray) -> np.ndarray:

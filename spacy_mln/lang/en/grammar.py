@@ -45,7 +45,8 @@ let(
     lambda batch: at(chunk_end(batch), after_chunk(batch)),
 )
 counting(observers, "ChunksBetween", "starts of chunks", starts_chunk)
-counting(observers, "FiniteVerbsBetween", "finite verbs", declare("finite_verb(token)"))
+finite_verb: Column = declare("finite_verb(token)")
+counting(observers, "FiniteVerbsBetween", "finite verbs", finite_verb)
 counting(observers, "NounLinksBetween", "words that join nouns", declare("noun_link(token)"))
 counting(observers, "VerbLinksBetween", "words that join to a verb", declare("verb_link(token)"))
 counting(observers, "DeterminersBetween", "determiners", declare("determiner(token)"))

@@ -34,6 +34,12 @@ distinctive_word: Column = observers.declare("distinctive_word(token)")
 names_a_person: Column = observers.declare("names_a_person(mention)")
 
 
+_full_start = observers.of_words(
+    "full_start(token)", lambda new: [_FULL_FORMS.get(word, word)[:3] for word in new.lowers]
+)
+observers.refine(phrases.name_start)(_full_start)  # so that "Becky" starts as "Rebecca" does
+
+
 def _full_forms(names: set[str]) -> dict[str, str]:
     """One spelling for forenames that may be one: "bill" and "william", "ben" and "benedict"."""
     found = {name: _FULL_FORMS.get(name, name) for name in names}
@@ -80,6 +86,14 @@ def first_name_word(batch: Batch) -> np.ndarray:
     return np.where(kind.among(batch, "Name"), at(words, start), -1)
 
 
+@observers.add("forename_start(mention)")
+def forename_start(batch: Batch) -> np.ndarray:
+    heads, start = batch.mentions.head, core_first(batch)
+    later = at(first_after(personal_word(batch), tokens.sentence(batch)), start)
+    start = np.where(personal_word(batch)[start] | (later < 0) | (later > heads), start, later)
+    return np.where(kind.among(batch, "Name"), _full_start(batch)[np.minimum(start, heads)], -1)
+
+
 @observers.add("last_modifier(mention)")
 def last_modifier(batch: Batch) -> np.ndarray:
     heads = batch.mentions.head
@@ -92,6 +106,16 @@ def twin(batch: Batch) -> np.ndarray:
     return previous_with(
         np.where(mentions.is_pronoun(batch), -1, matching.core(batch)), batch.mentions.documents
     )
+
+
+@observers.add("FullName(mention, mention)")
+def full_name(batch: Batch) -> np.ndarray:
+    """For a name of one word: the last longer name that starts or ends with it."""
+    named, documents = kind.among(batch, "Name"), batch.mentions.documents
+    first, last = first_name_word(batch), np.where(named, mentions.head_word(batch), -1)
+    longer = named & (first != last)
+    found = np.maximum(previous_with(first, documents, longer), previous_with(last, documents, longer))
+    return np.where(longer, -1, found)
 
 
 @observers.add("InApposition(mention)")
@@ -108,6 +132,7 @@ def spelling_out(batch: Batch) -> Likeness:
 
 rare_words = observers.let("rare_words(mention)", lambda batch: _in_names(batch, distinctive_word(batch)))
 agreement(observers, "GivenNames", "their GivenName", given_name)
+agreement(observers, "Nicknames", 'how their forenames start, in full: "Becky" as "Rebecca"', forename_start)
 agreement(observers, "FirstWords", "the first words of their names", first_name_word)
 agreement(observers, "LastModifiers", "the words just before their heads", last_modifier)
 overlap(observers, "RareWords", "the words of their names that no dictionary lists", rare_words)

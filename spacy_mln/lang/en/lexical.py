@@ -54,7 +54,7 @@ ends_phrase: Column = declare("ends_phrase(token)")
 describes: Column = declare("describes(token)")
 cuts_name: Column = declare("cuts_name(token)")
 name_suffix: Column = declare("name_suffix(token)")
-for _name in ("demonstrative", "plural_word", "quantifier"):
+for _name in ("auxiliary", "demonstrative", "plural_word", "quantifier"):
     declare(f"{_name}(token)")
 
 from_lexicon(observers, "Cluster(token, cluster) // its Brown cluster: words that are used alike share one")

@@ -152,6 +152,9 @@ def frequency(batch: Batch) -> Coded:
     return bucket(later + mentions.head_repeats(batch) + 1, [1, 2, 3, 5, 10])
 
 
+name_start = let("name_start(token)", spelling.prefix.ids)
+
+
 @observers.refine(candidates.name_group)
 def name_group(batch: Batch) -> np.ndarray:
     """Of persons' names, by the start of each word. A head that is mostly a common word has none."""
@@ -159,9 +162,7 @@ def name_group(batch: Batch) -> np.ndarray:
     if not personal.any():
         return no_values(len(heads))
     kinship = lexical.male_noun(batch) | lexical.female_noun(batch)
-    parts = np.where(
-        grammar.name_part(batch) & spelling.capitalised(batch) & ~kinship, spelling.prefix.ids(batch), -1
-    )
+    parts = np.where(grammar.name_part(batch) & spelling.capitalised(batch) & ~kinship, name_start(batch), -1)
     last = np.where(personal & mentions.number.among(batch, "Singular"), heads, -1)
     groups = candidates.groups_sharing(batch, sets_within(parts, core_first(batch), last))
     return np.where(lexical.usual_case.among(batch, "C0 C1 C2 C3")[heads], -1, groups)
