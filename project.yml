@@ -272,7 +272,7 @@ commands:
   - name: train-accurate
     help: "Train both accurate English components from nothing. A run that was cut off goes on from training/cache"
     script:
-      - "python -m spacy train configs/accurate_coref.cfg --verbose --output training/accurate_coref --paths.train corpus/accurate --paths.dev corpus/english/coref_dev.spacy --paths.cache training/cache --initialize.components.mln_coref.from_scratch true --initialize.components.mln_coref.network.epochs 4"
+      - "python -m spacy train configs/accurate_coref.cfg --verbose --output training/accurate_coref --paths.train corpus/accurate --paths.dev corpus/english/coref_dev.spacy --paths.cache training/cache --initialize.components.mln_coref.from_scratch true"
       - "python -m spacy train configs/accurate_ner.cfg --verbose --output training/accurate_ner --paths.train corpus/english/ner.spacy --paths.dev corpus/english/ner_dev.spacy --paths.cache training/cache"
     deps: ["corpus/accurate", "corpus/english"]
     no_skip: true
@@ -322,7 +322,7 @@ commands:
   - name: train-multilingual
     help: "Train those components from nothing"
     script:
-      - "python -m spacy train configs/accurate_coref.cfg --verbose --output training/multilingual_coref --paths.train corpus/multilingual/coref.spacy --paths.dev corpus/potsdam/dev.spacy --paths.cache training/cache --initialize.components.mln_coref.from_scratch true --initialize.components.mln_coref.network.epochs 4 --nlp.lang xx"
+      - "python -m spacy train configs/accurate_coref.cfg --verbose --output training/multilingual_coref --paths.train corpus/multilingual/coref.spacy --paths.dev corpus/potsdam/dev.spacy --paths.cache training/cache --initialize.components.mln_coref.from_scratch true --nlp.lang xx"
       - "python -m spacy train configs/accurate_ner.cfg --verbose --output training/multilingual_ner --paths.train corpus/multilingual/ner.spacy --paths.dev corpus/multilingual/ner_dev.spacy --paths.cache training/cache --nlp.lang xx"
     deps: ["corpus/multilingual"]
     no_skip: true

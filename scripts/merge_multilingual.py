@@ -26,7 +26,7 @@ WORDS = {
     "ontogum": 110_000,
     "gap": 15_000,
     "tne": 15_000,
-    "written": 15_000,
+    "written": 30_000,
     "plays": 60_000,
     "entities": 60_000,
 }
