@@ -26,9 +26,9 @@ from spacy_mln.ner.training import EntityTrainer
 # An update rehearses as many tokens as it learns; a small one up to 10 times as many, or 4,000.
 MOST_TIMES, ENOUGH_TOKENS = 10, 4000
 MOST_REPEATS = 6
-STRIDE = 0.7  # the share of its change that a tagger keeps when it learns no new type
-GENTLE = {"rate": 0.06, "margin": 0.4}  # a trained tagger needs smaller steps, and less help with recall
-REHEARSAL_TEXTS, REHEARSAL_WEIGHT = 80, 3.0
+# A trained tagger needs smaller steps, above all if it learns no new type, and less help with recall.
+NEW_TYPE_RATE, OLD_TYPE_RATE, MARGIN = 0.06, 0.035, 0.4
+REHEARSAL_TEXTS, REHEARSAL_WEIGHT = 300, 6.0
 
 
 def add_types(model: EntityModel, types: Iterable[str]) -> None:
@@ -90,15 +90,6 @@ def _summed(types: tuple[str, ...], constants: list[np.ndarray], values: list[np
     return FormulaWeights(types, columns[:, np.unique(keys, return_index=True)[1]], sums)
 
 
-def _part_way(start: Weights, end: Weights) -> Weights:
-    by_formula = dict(end.by_formula)
-    for text in by_formula.keys() & start.by_formula.keys():
-        old, new = start.by_formula[text], end.by_formula[text]
-        values = [old.values * (1 - STRIDE), new.values * STRIDE]
-        by_formula[text] = _summed(new.types, [old.constants, new.constants], values)
-    return Weights(end.labels, by_formula)
-
-
 class FineTuner(EntityTrainer):
     def __init__(
         self,
@@ -108,10 +99,10 @@ class FineTuner(EntityTrainer):
         settings: Overrides,
         schedule: Mapping[str, Any] | None,
     ) -> None:
-        settings = {**settings, NER.name: {**GENTLE, **settings.get(NER.name, {})}}
+        gentle = {"rate": OLD_TYPE_RATE if model.types == teacher.types else NEW_TYPE_RATE, "margin": MARGIN}
+        settings = {**settings, NER.name: {**gentle, **settings.get(NER.name, {})}}
         super().__init__(model, (), seed, settings, schedule)
         self._teacher, self._marked = teacher, set[str]()
-        self._start = self._published = self._network.weights
         texts = rehearsal_examples(model.plugin, model.language, model.lexicon, seed)
         self._rehearsal = cycle(islice(texts, REHEARSAL_TEXTS))
 
@@ -128,12 +119,6 @@ class FineTuner(EntityTrainer):
         # A few sentences give too few steps to move a weight far.
         times = min(max(ENOUGH_TOKENS // max(sum(map(len, own)), 1), 1), MOST_REPEATS)
         return super().update([*own * times, *self._to_rehearse(own)])
-
-    def publish(self) -> None:
-        super().publish()
-        if self._network.weights is not self._published and self.model.types == self._teacher.types:
-            self._published = _part_way(self._start, self._network.weights)
-            self._network.set_weights(self._published)
 
     def _note_types(self, examples: Iterable[Example]) -> None:
         labels = {span.label_ for example in examples for span in example.reference.ents}

@@ -16,6 +16,7 @@ from spacy_mln.lang.plugin import Plugin
 FILE = "rehearsal.txt"
 _SLOT = re.compile(r"\$([A-Za-z]+)")
 _LINES_IN_A_TEXT = 20
+_CARELESS_SHARE = 0.2  # of names, which lose their capital
 
 
 def _fillers(lexicon: Lexicon) -> dict[str, list[str]]:
@@ -46,7 +47,8 @@ def rehearsal_examples(plugin: Plugin, language: str, lexicon: Lexicon, seed: in
 
     def filled(slot: re.Match[str]) -> str:
         word = chance.choice(fillers.get(slot[1].lower()) or [slot[1]])
-        return word.lower() if slot[1].islower() else word[0].upper() + word[1:]
+        is_small = slot[1].islower() or chance.random() < _CARELESS_SHARE
+        return word.lower() if is_small else word[0].upper() + word[1:]
 
     while True:
         chance.shuffle(lines)

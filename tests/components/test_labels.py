@@ -6,7 +6,6 @@ from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_mln import MlnError
-from spacy_mln.ner import fine_tuning
 
 
 def entities(doc):
@@ -55,18 +54,11 @@ def test_renamed_labels_are_written_read_and_scored(pipeline):
         pipeline("mln_ner", labels={"PERS": "WHO"})("Hello")
 
 
-def test_old_labels_are_corrected_by_part_of_what_training_asks(pipeline, monkeypatch):
+def test_old_labels_are_corrected(pipeline):
     nlp, text = pipeline("mln_ner"), "We met Helena in Oslo."
-    tagger, examples = nlp.get_pipe("mln_ner"), marking(nlp, text, "Helena", "ORG")
-
-    def belief():
-        return tagger.probabilities(nlp.make_doc(text))[2]["U-ORG"]
-
-    before = belief()
-    tagger.initialize(lambda: examples, from_scratch=False)
-    for stride, changed in ((0.0, False), (fine_tuning.STRIDE, True)):
-        monkeypatch.setattr(fine_tuning, "STRIDE", stride)
-        for _ in range(5):
-            nlp.update(examples)
-        assert (belief() != pytest.approx(before, abs=0.02)) == changed
+    examples = marking(nlp, text, "Helena", "ORG")
+    assert entities(nlp(text)) == [("Helena", "PER"), ("Oslo", "LOC")]
+    nlp.get_pipe("mln_ner").initialize(lambda: examples, from_scratch=False)
+    for _ in range(10):
+        nlp.update(examples)
     assert entities(nlp(text)) == [("Helena", "ORG"), ("Oslo", "LOC")]
