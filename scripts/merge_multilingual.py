@@ -68,7 +68,7 @@ def with_word_classes(doc: Doc, parser: Language) -> Doc:
         token.pos_, token.dep_ = analysis.pos_, RELATIONS.get(analysis.dep_, "dep")
         token.set_morph(str(analysis.morph))  # type: ignore[attr-defined]
     # A relation without its head would make each word a sentence.
-    doc.from_array(["HEAD", "DEP"], np.column_stack([parsed.to_array("HEAD"), doc.to_array("DEP")]))  # type: ignore[list-item]
+    doc.from_array(["HEAD", "DEP"], np.column_stack([parsed.to_array("HEAD"), doc.to_array("DEP")]))  # type: ignore[list-item, arg-type]
     return parsed
 
 

@@ -10,7 +10,7 @@ from spacy_mln.engine.lifted.store import ColumnStore
 from spacy_mln.evidence.batch import Batch, Sources
 
 FEWEST_TOKENS = 200_000  # below this, forgetting costs time and saves little
-BYTES_PER_TOKEN = 75
+BYTES_PER_TOKEN = 66
 _COSTLY = ("Candidate", "mentions", "spans")
 
 

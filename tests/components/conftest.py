@@ -1,5 +1,10 @@
+import re
+
 import pytest
 import spacy
+
+from spacy_mln.evidence.declarations import by_name
+from spacy_mln.lang.en import english
 
 
 def blank_with(*names, **config):
@@ -54,3 +59,17 @@ def together():
         )
 
     return check
+
+
+@pytest.fixture
+def older_formulas(tmp_path):
+    """A `rule_files` folder whose formulas name only what the first version of the observers has."""
+    plugin = english()
+    older = by_name(group for group in plugin.groups if group.version == 1)
+    named = re.compile(rf"\b({'|'.join(by_name(plugin.groups).keys() - older.keys())})\(")
+    for stage in ("tags", "roles", "heads", "starts", "ends"):
+        lines = (plugin.folders[0] / f"{stage}.mln").read_text().splitlines()
+        (tmp_path / f"{stage}.mln").write_text("\n".join(line for line in lines if not named.search(line)))
+    (tmp_path / "antecedents.mln").write_text("Antecedent(m, a) => Candidate(m, a).")
+    (tmp_path / "clusters.mln").write_text("")
+    return tmp_path

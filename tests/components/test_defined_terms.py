@@ -96,12 +96,9 @@ def test_rules_can_read_the_terms(pipeline, together):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_only_newer_models_reach_a_far_definition(pipeline, tmp_path, version):
-    (tmp_path / "settings.toml").write_text(f"[limits]\nobservers = {version}\n")
-    # The shipped formulas name newer predicates.
-    (tmp_path / "antecedents.mln").write_text("Antecedent(m, a) => Candidate(m, a).")
-    (tmp_path / "clusters.mln").write_text("")
-    nlp = pipeline("mln_coref", mentions="given", rule_files=str(tmp_path))
+def test_only_newer_models_reach_a_far_definition(pipeline, older_formulas, version):
+    (older_formulas / "settings.toml").write_text(f"[limits]\nobservers = {version}\n")
+    nlp = pipeline("mln_coref", mentions="given", rule_files=str(older_formulas))
     doc = marked(
         nlp, '{Old letters} (the "Archive") burned. ' + "{It} rained. " * 40 + "{The Archive} is lost."
     )

@@ -50,10 +50,10 @@ def test_an_unknown_name_is_an_error_for_plugins_too(nlp):
 
 
 def test_a_factor_on_the_needed_certainty_acts_as_a_higher_threshold(nlp, pipeline, story, results, tmp_path):
-    (tmp_path / "settings.toml").write_text("[limits]\nneeded_certainty_factor = 21\n")
+    (tmp_path / "settings.toml").write_text("[limits]\nneeded_certainty_factor = 231\n")
     demanding = results(pipeline("mln_coref", rule_files=str(tmp_path))(story))
     assert (
         demanding
-        == results(pipeline("mln_coref", threshold=0.9)(story))
+        == results(pipeline("mln_coref", threshold=0.99)(story))
         != results(pipeline("mln_coref")(story))
     )

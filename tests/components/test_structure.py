@@ -242,10 +242,8 @@ def test_a_rule_finds_its_text_in_any_case_if_the_text_has_none(tmp_path):
     assert [[each.text for each in chain] for chain in chains] == [["blue mcgull", "the tub"]]
 
 
-def test_older_weights_keep_their_observers(tmp_path):
-    for stage in ("antecedents", "clusters"):  # the shipped ones name newer predicates
-        (tmp_path / f"{stage}.mln").write_text("Antecedent(m, a) => Candidate(m, a)." * (stage != "clusters"))
-    nlp = reader(tmp_path, 1)
+def test_older_weights_keep_their_observers(older_formulas):
+    nlp = reader(older_formulas, 1)
     batch = nlp.get_pipe("mln_coref")._ready().batch([nlp.make_doc("> [12:07] ana: i rang.")])
     assert not selves(batch)
     assert batch.spellings == [token.text for token in batch.docs[0]]

@@ -2,6 +2,7 @@ import pytest
 import spacy
 
 from spacy_mln import MlnError
+from spacy_mln.lang.de.pronouns import inflect
 
 PLAY = "EMILIA. Haben Sie meinen Vater gesehen?\nPRINZ. Ich habe ihn nicht gesehen.\nEMILIA. Dann gehe ich."
 
@@ -82,3 +83,9 @@ def test_a_batch_gives_what_each_doc_gives_alone(nlp):
 
 def test_a_quotation_is_said_by_the_subject_after_it(nlp):
     assert ["Ich", "Anna"] in chains(nlp("„Ich mag dich“, sagte Anna zu Peter."))
+
+
+def test_a_phrase_with_a_fused_preposition_replaces_no_pronoun(nlp):
+    pronoun = nlp("Es ist alt.")[:1]
+    assert inflect("im Rathaus", pronoun, "Pronoun") is None
+    assert inflect("Kassel", pronoun, "Pronoun") == ("Kassel", 0)

@@ -271,6 +271,7 @@ def _score(
     slots: np.ndarray,
     frozen: Frozen,
 ) -> None:
+    count: Any
     salts, index_starts, index, direct, hashed, values = frozen
     width, at = len(cells) // len(first), np.uint32
     # Each block has two sets of registers: for all its rows, and for those that pass the last rare test.
