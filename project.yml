@@ -266,7 +266,7 @@ commands:
     help: "Sample the corpora for the accurate English resolver"
     script:
       - "python -m scripts.merge_accurate '${vars.corpora}' corpus"
-    deps: ["scripts/merge_accurate.py", "corpus/english", "corpus/generated"]
+    deps: ["scripts/merge_accurate.py", "scripts/texts", "corpus/english", "corpus/generated"]
     outputs: ["corpus/accurate"]
 
   - name: train-accurate
