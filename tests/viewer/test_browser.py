@@ -57,7 +57,8 @@ def test_a_click_shows_probabilities_and_formulas_that_add_up(show):
     assert not tab.is_visible(".formula")
     tab.click(".deeper > summary")
     assert f"+∞{RULE}" in tab.locator(".rules tr").all_text_contents()
-    assert tab.text_content(".option[open] .percent") == f"{best.probability:.1%}"
+    shown = float(tab.text_content(".option[open] .percent").removesuffix("%"))
+    assert shown == pytest.approx(100 * best.probability, abs=0.056)  # the page's data has four decimals
     assert best.reasons[0].formula in tab.text_content(".option[open] .formula")
     *weights, score = map(float, tab.locator(".option[open] td:first-child").all_text_contents())
     assert score == pytest.approx(best.score, abs=0.006)
