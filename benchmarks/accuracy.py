@@ -121,6 +121,14 @@ def gap(nlp: Language, corpora: Path, split: str) -> Figures:
     return {f"GAP validation, F1, {group}": score.f1 for group, score in scores.items()}
 
 
+def dev_scores(nlp: Language, corpora: Path) -> tuple[float, float]:
+    """CoNLL F1 on OntoGUM dev and F1 on GAP validation, in per cent."""
+    found = annotated(nlp, "mln_coref", examples(nlp, corpora, "ontogum", "dev"))
+    conll = nlp.get_pipe("mln_coref").score(found)["coref_conll_f"]  # type: ignore[attr-defined]
+    overall, *_ = gap(nlp, corpora, "dev").values()
+    return 100 * conll, 100 * overall
+
+
 def litbank(nlp: Language, corpora: Path, split: str) -> Figures:
     resolver, found = (
         nlp.get_pipe("mln_coref"),

@@ -26,7 +26,7 @@ def students(corpora: Path, corpus: Path) -> Iterator[tuple[int, spacy.Language]
     nlp = spacy.blank("en")
     resolver: Any = nlp.add_pipe("mln_coref")
     resolver._ready().networks[ANTECEDENTS].set_weights(Weights())
-    docs, paths, tokens = coref_docs(corpora, corpus, nlp), list(labelled_files(corpus, 1000)), 0
+    docs, paths, tokens = coref_docs(corpora, corpus, nlp), labelled_files(corpus, 1000), 0
     shards = [path for path in paths if path.stem.isdigit()]
     steps = [shards[at : at + SHARDS_IN_A_STEP] for at in range(0, len(shards), SHARDS_IN_A_STEP)]
     examples = [example_of(doc, nlp) for doc in docs]
@@ -38,13 +38,6 @@ def students(corpora: Path, corpus: Path) -> Iterator[tuple[int, spacy.Language]
         training_set.learner.restart()
         training_set.learner.train(training_set.minibatches(examples), EPOCHS)
         yield tokens, nlp
-
-
-def scores(nlp: spacy.Language, corpora: Path) -> tuple[float, float]:
-    found = accuracy.annotated(nlp, "mln_coref", accuracy.examples(nlp, corpora, "ontogum", "dev"))
-    resolver: Any = nlp.get_pipe("mln_coref")
-    gap, *_ = accuracy.gap(nlp, corpora, "dev").values()
-    return 100 * resolver.score(found)["coref_conll_f"], 100 * gap
 
 
 def draw(curve: dict[int, tuple[float, float]], path: Path) -> None:
@@ -65,7 +58,7 @@ def main(corpora: Path, corpus: Path, picture: Path = Path("docs/images/learning
     print(f"| Model-labelled tokens | {' | '.join(TITLES)} |\n|---|---|---|")
     curve = {}
     for tokens, nlp in students(corpora, corpus):
-        curve[tokens] = scores(nlp, corpora)
+        curve[tokens] = accuracy.dev_scores(nlp, corpora)
         print(f"| {tokens:,} | {curve[tokens][0]:.1f} | {curve[tokens][1]:.1f} |", flush=True)
     draw(curve, picture)
 

@@ -32,12 +32,8 @@ def main(corpora: Path, cache: str | None = None) -> None:
             resolver: Any = nlp.add_pipe("mln_coref", config=config)
             if encoding := resolver._ready().encoding:
                 encoding.read = Cache(encoding.encoder, True, cache or folder).read
-            found = accuracy.annotated(nlp, "mln_coref", accuracy.examples(nlp, corpora, "ontogum", "dev"))
-            figures = (
-                resolver.score(found)["coref_conll_f"],
-                next(iter(accuracy.gap(nlp, corpora, "dev").values())),
-            )
-            print(f"| {title} | {100 * figures[0]:.1f} | {100 * figures[1]:.1f} |", flush=True)
+            conll, gap = accuracy.dev_scores(nlp, corpora)
+            print(f"| {title} | {conll:.1f} | {gap:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -30,4 +30,4 @@ def calibrated(batch: Batch, probabilities: np.ndarray, linked: np.ndarray) -> n
 def needed_certainty(batch: Batch, threshold: float) -> float:
     """What clustering asks of a link before it is corrected, for a model that is too sure."""
     factor = batch.settings.limits["needed_certainty_factor"]
-    return threshold if factor == 1 else factor * threshold / (factor * threshold + 1 - threshold)
+    return threshold if factor == 1 else float(rescaled(np.array(threshold), 1, factor))

@@ -126,12 +126,11 @@ def _operands(evidence: Observations, name: str, store: ColumnStore) -> list[int
         return [GAP, outcomes, *sides, pair.lowest, len(pair.outcomes) - 1, pair.reflexive]
     if isinstance(pair, Agreement):
         return [AGREEMENT, outcomes, place(pair.left), place(pair.right), 0, 0, 0, 0]
-    left = _place_sets(pair.left, store)
-    return [OVERLAP, outcomes, *left, *(left if pair.right is pair.left else _place_sets(pair.right, store))]
+    return [OVERLAP, outcomes, *_place_sets(pair.left, store), *_place_sets(pair.right, store)]
 
 
 def _place_sets(sets: Sets, store: ColumnStore) -> list[int]:
-    return [store.place(sets.bounds), store.place(sets.members), store.append(_signatures(*sets))]
+    return [*map(store.place, sets), store.place(sets, lambda sets: _signatures(*sets))]
 
 
 @kernel

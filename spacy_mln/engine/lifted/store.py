@@ -1,5 +1,6 @@
 """Columns laid end to end in one array, which is how the kernels read evidence."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,10 +25,10 @@ class ColumnStore:
         self._waiting.append(column)
         return start
 
-    def place(self, column: np.ndarray) -> int:
-        """`append`, unless this very array is here already."""
-        if (key := id(column)) not in self._placed:
-            self._placed[key] = column, self.append(column)
+    def place(self, source: Any, column_of: Callable[[Any], np.ndarray] = np.asarray) -> int:
+        """`append` an array, or the one that is made of an object, unless that very source is here."""
+        if (key := id(source)) not in self._placed:
+            self._placed[key] = source, self.append(column_of(source))
         return self._placed[key][1]
 
     def forget(self, name: str) -> None:

@@ -34,13 +34,16 @@ def noun_subject(batch: Batch) -> np.ndarray:
 
 
 def _subjects_of(batch: Batch, objects: np.ndarray) -> np.ndarray:
-    own, count = batch.mentions, len(batch.tokens)
-    if not objects.any():
-        return no_values(len(own))
-    subjects = mentions.mention_role.among(batch, "Subject")
-    ends = cover(count, own.last[subjects], own.last[subjects], own.numbers[subjects])
+    return np.where(objects, open_subject(batch), -1) if objects.any() else no_values(len(objects))
+
+
+@observers.add("open_subject(mention, mention)")
+def open_subject(batch: Batch) -> np.ndarray:
+    """The last subject before it, if no obstacle lies between the two."""
+    own, subjects = batch.mentions, mentions.mention_role.among(batch, "Subject")
+    ends = cover(len(batch.tokens), own.last[subjects], own.last[subjects], own.numbers[subjects])
     before = last_before(ends >= 0, tokens.sentence(batch))[own.head]
     obstacles = may_change_subject(batch).copy()
     obstacles[own.head[takes_up_subject(batch)]] = True
     passed = running_count(obstacles)
-    return np.where(objects & (passed[own.head - 1] == at(passed, before)), at(ends, before), -1)
+    return np.where(passed[own.head - 1] == at(passed, before), at(ends, before), -1)

@@ -5,7 +5,7 @@ import numpy as np
 from spacy_mln.engine.lifted.observations import Coded
 from spacy_mln.engine.lifted.problems import bounds_of
 from spacy_mln.evidence.batch import Batch
-from spacy_mln.evidence.columns import at, first_after, last_before
+from spacy_mln.evidence.columns import at, cover, first_after, last_before
 from spacy_mln.evidence.declarations import Column, Observers
 from spacy_mln.lang.base import decisions, mentions, tokens
 from spacy_mln.lang.base.tokens import sentence
@@ -65,7 +65,7 @@ def role_of_whole(batch: Batch) -> np.ndarray:
 @observers.add("LastSubject(mention, mention)")
 def last_subject(batch: Batch) -> np.ndarray:
     """The last subject that ends before it in its sentence."""
-    own, ending = batch.mentions, np.full(len(batch.tokens), -1, np.int32)
+    own = batch.mentions
     subjects = own.numbers[mentions.mention_role.among(batch, "Subject")][::-1]  # so the outermost stays
-    ending[own.last[subjects]] = subjects
+    ending = cover(len(batch.tokens), own.last[subjects], own.last[subjects], subjects)
     return at(ending, last_before(ending >= 0, sentence(batch))[own.first])
